@@ -14,9 +14,37 @@ static Cache *open_cache(const Options *options, GError **error) {
     return options->no_cache ? cache_open_temporary(error) : cache_open(options->cache_folder, error);
 }
 
+static void protect_arguments(const Options *options, const Report *report) {
+    Targets *targets = report_targets(report);
+    for (char **path = options->paths; *path; path++)
+        targets_protect(targets, *path, report_merge_requested(report) ? "a report to merge" : "a source");
+    targets_protect_words(targets, options->compiler_flags, "named in the compiler flags");
+    if (!options->build_folder)
+        return;
+    g_autofree char *database = g_build_filename(options->build_folder, "compile_commands.json", NULL);
+    targets_protect(targets, options->build_folder, "the compilation database");
+    targets_protect(targets, database, "the compilation database");
+}
+
+static void protect_sources(const Project *project, Targets *targets) {
+    for (guint i = 0; i < project->sources->len; i++) {
+        const Source *source = project->sources->pdata[i];
+        targets_protect(targets, source->path, "a source");
+        for (guint j = 0; j < source->flags->forced_includes->len; j++)
+            targets_protect(targets, source->flags->forced_includes->pdata[j], "a header");
+        GHashTableIter headers;
+        g_hash_table_iter_init(&headers, source->headers);
+        for (void *header; g_hash_table_iter_next(&headers, &header, NULL);)
+            targets_protect(targets, header, "a header");
+    }
+}
+
 static bool check_sources(const Options *options, Report *report, GError **error) {
     g_auto(Project) project = {0};
     if (!project_discover(&project, options, report_config(report), error))
+        return false;
+    protect_sources(&project, report_targets(report));
+    if (!report_check_outputs(report, error))
         return false;
     if (options->shard_count)
         shard_select(&project, options);
@@ -52,6 +80,7 @@ static ReportOutcome run(Report *report, char **arguments, GError **error) {
         report_set_subject(report, options.paths[0]);
     if (options.fix || options.diff)
         report_request_fixes(report, options.diff);
+    protect_arguments(&options, report);
     if (!report_open(report, error) ||
         !(report_merge_requested(report) ? merge_reports : check_sources)(&options, report, error))
         return REPORT_FAILED;

@@ -4,6 +4,7 @@
 #include "report/escape.h"
 #include "report/files.h"
 #include "report/rule_set.h"
+#include "report/write.h"
 
 enum { BASELINE_VERSION = 1, FINGERPRINT_DIGITS = 32, CONTEXT_DIGITS = 8, CONTEXT_REACH = 20 };
 

@@ -1,4 +1,4 @@
-/* Paths as reports show them, and writes that either happen whole or fail aloud. */
+/* Paths as reports show them, and the reading of text files. */
 #ifndef REPORT_FILES_H
 #define REPORT_FILES_H
 
@@ -22,10 +22,5 @@ char *path_checkout_root(void);
 
 /* Reads a text file without its byte order mark. `what` names it in the error. */
 char *file_read_text(const char *path, const char *what, GError **error);
-/* Finds out, before the work is done, whether file_write would be refused. Changes nothing. */
-bool file_check_writable(const char *path, GError **error);
-/* Replaces a file in one step, keeping its permissions. Devices and pipes are written in place. */
-bool file_write(const char *path, const GString *contents, GError **error);
-bool stream_write(FILE *stream, const char *name, const GString *contents, GError **error);
 
 #endif

@@ -3,14 +3,16 @@
 #include "report/diff.h"
 #include "report/error.h"
 #include "report/files.h"
+#include "report/write.h"
 
 #include <errno.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct {
-    char *path; /* with links resolved, so that a file has one entry and a link stays a link */
+    char *path; /* with symbolic links resolved */
     const char *shown;
     const SourceFile *source;
     GArray *edits; /* of Edit, by offset */
@@ -51,17 +53,20 @@ static void free_file_fix(void *data) {
     g_free(file);
 }
 
-static FileFix *file_of(FixPlan *plan, const Edit *edit, Sources *sources, GHashTable *by_path) {
-    char *path = edit->file ? realpath(edit->file, NULL) : NULL;
-    FileFix *file = path ? g_hash_table_lookup(by_path, path) : NULL;
-    if (file || !path) {
-        free(path);
+/* NULL for a file that is gone. `by_inode` gives a file one entry, whatever its names. */
+static FileFix *file_of(FixPlan *plan, const Edit *edit, Sources *sources, GHashTable *by_inode) {
+    struct stat status;
+    if (!edit->file || stat(edit->file, &status) != 0)
+        return NULL;
+    g_autofree char *inode = g_strdup_printf("%jx:%jx", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+    FileFix *file = g_hash_table_lookup(by_inode, inode);
+    char *path = file ? NULL : realpath(edit->file, NULL);
+    if (!path)
         return file;
-    }
     file = g_new(FileFix, 1);
     *file = (FileFix){path, path_shown(path), sources_get(sources, path), g_array_new(false, false, sizeof(Edit))};
     g_ptr_array_add(plan->files, file);
-    g_hash_table_insert(by_path, path, file);
+    g_hash_table_insert(by_inode, g_steal_pointer(&inode), file);
     return file;
 }
 
@@ -83,11 +88,11 @@ static bool any_edit(const FileFix *file, bool (*test)(const Edit *, const Edit 
     return false;
 }
 
-static void plan_finding(FixPlan *plan, Finding *finding, Sources *sources, GHashTable *by_path) {
+static void plan_finding(FixPlan *plan, Finding *finding, Sources *sources, GHashTable *by_inode) {
     g_autoptr(GPtrArray) targets = g_ptr_array_new(); /* each edit's file; NULL for an edit that is planned already */
     for (guint i = 0; i < finding->edits->len; i++) {
         const Edit *edit = &g_array_index(finding->edits, Edit, i);
-        FileFix *file = file_of(plan, edit, sources, by_path);
+        FileFix *file = file_of(plan, edit, sources, by_inode);
         if (!file || !edit_fits(edit, file->source))
             return;
         bool repeated = any_edit(file, same_edit, edit);
@@ -117,9 +122,9 @@ static int compare_files(const void *a, const void *b) {
 FixPlan *fix_plan_new(const GPtrArray *findings, Sources *sources) {
     FixPlan *plan = g_new(FixPlan, 1);
     *plan = (FixPlan){.files = g_ptr_array_new_with_free_func(free_file_fix), .fixed = g_hash_table_new(NULL, NULL)};
-    g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) by_inode = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < findings->len; i++)
-        plan_finding(plan, findings->pdata[i], sources, by_path);
+        plan_finding(plan, findings->pdata[i], sources, by_inode);
     for (guint i = plan->files->len; i-- > 0;) {
         FileFix *file = plan->files->pdata[i];
         g_array_sort(file->edits, compare_edits);

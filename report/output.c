@@ -1,6 +1,6 @@
 #include "report/output.h"
 
-#include "report/files.h"
+#include "report/write.h"
 #include "rules/rank.h"
 
 #include <stdlib.h>
@@ -9,11 +9,13 @@
 struct Output {
     FILE *stream; /* NULL when the report goes to files */
     char *path;
+    Targets *targets;
     GHashTable *paths; /* when `path` is a pattern, the set of its expansions; otherwise NULL */
 };
 
-Output *output_new(Tool tool, const char *path) {
+Output *output_new(Tool tool, const char *path, Targets *targets) {
     Output *output = g_new0(Output, 1);
+    output->targets = targets;
     if (!path || g_str_equal(path, "-"))
         output->stream = path || tool == TOOL_LINT ? stdout : stderr;
     else
@@ -48,7 +50,7 @@ char *output_expand(const char *pattern, int process, int rank) {
 
 bool output_check(const Output *output, GError **error) {
     g_autofree char *path = output->paths ? output_expand(output->path, getpid(), -1) : g_strdup(output->path);
-    return output->stream || file_check_writable(path, error);
+    return output->stream || targets_claim(output->targets, "-o", path, error);
 }
 
 void output_add_process(Output *output, int process, int rank) {
@@ -65,7 +67,7 @@ char *output_path_for(const Output *output, const Finding *finding) {
 
 static bool put(const Output *output, const char *path, const GString *contents, GError **error) {
     if (!output->stream)
-        return file_write(path, contents, error);
+        return targets_claim(output->targets, "-o", path, error) && file_write(path, contents, error);
     return stream_write(output->stream, output->stream == stdout ? "standard output" : "standard error", contents,
                         error);
 }
@@ -87,6 +89,7 @@ static bool write_each(Output *output, const Results *results, const SharedOptio
     g_autoptr(GPtrArray) no_counts = g_ptr_array_new();
     Summary uncounted = {.gaps = results->summary->gaps, .remarks = results->summary->remarks, .counts = no_counts};
     g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(output->paths), (GCompareFunc)strcmp);
+    bool is_written = true;
     for (const GList *path = paths; path; path = path->next) {
         g_autoptr(GPtrArray) own = g_ptr_array_new();
         for (guint i = 0; i < results->findings->len; i++) {
@@ -97,35 +100,37 @@ static bool write_each(Output *output, const Results *results, const SharedOptio
         Results part = *results;
         part.findings = own;
         part.summary = path == paths ? results->summary : &uncounted;
-        if (!write_results(output, path->data, part, options, error))
-            return false;
+        is_written &= write_results(output, path->data, part, options, is_written ? error : NULL);
     }
-    return true;
+    return is_written;
 }
 
-/* The report itself is whole by now, so a failure to add this is no error. */
-static void tell_summary(Results results, const SharedOptions *options) {
-    g_autoptr(GString) summary = g_string_new(NULL);
+/* This comes on top of a report or an error, so a failure to write it is none. */
+static void tell(Format *format, Results results, const SharedOptions *options) {
+    g_autoptr(GString) text = g_string_new(NULL);
     results.color = shared_options_want_color(options, stderr);
-    text_append_summary(summary, &results);
-    stream_write(stderr, "standard error", summary, NULL);
+    format(text, &results);
+    stream_write(stderr, "standard error", text, NULL);
 }
 
 bool output_write(Output *output, const Results *results, const SharedOptions *options, GError **error) {
-    if (!(output->paths ? write_each(output, results, options, error)
-                        : write_results(output, output->path, *results, options, error)))
-        return false;
+    bool is_written = output->paths ? write_each(output, results, options, error)
+                                    : write_results(output, output->path, *results, options, error);
+    if (output->stream || file_is_open_as(output->path, STDERR_FILENO))
+        return is_written;
     /* A job's log should say why it failed, even though the report is in a file. */
     bool has_news = results->findings->len > results_count(results, SEVERITY_NOTE) || results->summary->gaps->len;
-    if (!output->stream && has_news)
-        tell_summary(*results, options);
-    return true;
+    if (is_written && has_news)
+        tell(text_append_summary, *results, options);
+    else if (has_news && results->tool == TOOL_GUARD) /* the run may be too long or too rare to repeat */
+        tell(format_text, *results, options);
+    return is_written;
 }
 
 bool output_write_instead(Output *output, const GString *contents, const Results *results, const SharedOptions *options,
                           GError **error) {
     if (!put(output, output->path, contents, error))
         return false;
-    tell_summary(*results, options);
+    tell(text_append_summary, *results, options);
     return true;
 }

@@ -7,7 +7,7 @@
 typedef struct Output Output;
 
 /* `path` is the value of -o: NULL for the tool's own stream, "-" for standard output. */
-Output *output_new(Tool tool, const char *path);
+Output *output_new(Tool tool, const char *path, Targets *targets);
 void output_free(Output *output);
 bool output_check(const Output *output, GError **error);
 void output_add_process(Output *output, int process, int rank);

@@ -20,6 +20,7 @@ struct Report {
     char *subject;
     Config *config;
     Baseline *baseline;
+    Targets *targets;
     Output *output;
     FixMode fix_mode;
     gint64 started;         /* in microseconds of the wall clock */
@@ -34,7 +35,8 @@ Report *report_new(Tool tool) {
     shared_options_init(&report->options);
     summary_init(&report->summary);
     report->config = config_load(NULL, NULL);
-    report->output = output_new(tool, NULL);
+    report->targets = targets_new();
+    report->output = output_new(tool, NULL, report->targets);
     report->started = g_get_real_time();
     report->findings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)finding_free);
     report->suppressed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -59,6 +61,7 @@ void report_free(Report *report) {
     g_hash_table_unref(report->suppressed);
     summary_clear(&report->summary);
     output_free(report->output);
+    targets_free(report->targets);
     baseline_free(report->baseline);
     config_free(report->config);
     shared_options_clear(&report->options);
@@ -85,6 +88,7 @@ static bool open_config(Report *report, GError **error) {
         path = config_locate(report->subject);
     if (!path)
         path = config_locate(".");
+    targets_protect(report->targets, path, "the configuration");
     Config *config = config_load(path, error);
     if (!config)
         return false;
@@ -98,19 +102,32 @@ static bool open_config(Report *report, GError **error) {
 }
 
 static bool open_baseline(Report *report, GError **error) {
-    if (report->options.write_baseline)
-        return file_check_writable(report->options.write_baseline, error);
     const char *path = report->options.baseline ? report->options.baseline : config_baseline(report->config);
-    if (path)
-        report->baseline = baseline_load(path, error);
-    return !path || report->baseline;
+    if (!path || report->options.write_baseline)
+        return true;
+    targets_protect(report->targets, path, "the baseline");
+    report->baseline = baseline_load(path, error);
+    return report->baseline != NULL;
+}
+
+Targets *report_targets(const Report *report) {
+    return report->targets;
+}
+
+static bool claim_baseline(Report *report, GError **error) {
+    const char *path = report->options.write_baseline;
+    return !path || targets_claim(report->targets, BASELINE_OPTION, path, error);
+}
+
+bool report_check_outputs(Report *report, GError **error) {
+    return claim_baseline(report, error) && output_check(report->output, error);
 }
 
 bool report_open(Report *report, GError **error) {
-
     output_free(report->output);
-    report->output = output_new(report->results.tool, report->options.output);
-    return open_config(report, error) && open_baseline(report, error) && output_check(report->output, error);
+    report->output = output_new(report->results.tool, report->options.output, report->targets);
+    targets_protect(report->targets, "/dev/stdin", "the standard input");
+    return open_config(report, error) && open_baseline(report, error) && report_check_outputs(report, error);
 }
 
 bool report_merge_requested(const Report *report) {
@@ -302,7 +319,7 @@ static bool apply_baseline(Report *report, GError **error) {
         report->summary.baselined += baseline_filter(report->baseline, results->findings, results->sources);
     if (!path)
         return true;
-    if (!baseline_write(path, results->findings, results->sources, error))
+    if (!claim_baseline(report, error) || !baseline_write(path, results->findings, results->sources, error))
         return false;
     report_add_remark(report, "wrote the baseline %s", path);
     report->summary.baselined += results->findings->len;
@@ -340,6 +357,8 @@ ReportOutcome report_finish(Report *report, GError **error) {
     for (const GList *key = keys; key; key = key->next)
         g_ptr_array_add(results->findings, g_hash_table_lookup(report->findings, key->data));
     findings_identify(results->findings, results->sources);
+    for (guint i = 0; i < results->findings->len; i++)
+        targets_protect(report->targets, ((const Finding *)results->findings->pdata[i])->place.file, "a source");
     report->summary.suppressed += g_hash_table_size(report->suppressed);
     remark_on_disabled_rules(report);
     if (!apply_baseline(report, error))

@@ -4,6 +4,7 @@
 
 #include "report/config.h"
 #include "report/finding.h"
+#include "report/targets.h"
 
 #include <jansson.h>
 
@@ -34,8 +35,12 @@ void report_set_subject(Report *report, const char *path);
 /* After parsing: answers --explain, --list-rules and --version, and then returns true: the tool has nothing more to do.
  */
 bool report_answer_query(Report *report);
-/* After parsing: reads the configuration and the baseline, and makes sure that the output can be written. */
+/* Where the tool names its inputs, and claims outputs of its own. */
+Targets *report_targets(const Report *report);
+/* After parsing: reads the configuration and the baseline, and checks the outputs. */
 bool report_open(Report *report, GError **error);
+/* Whether -o and --write-baseline can be written, and spare all inputs named so far. */
+bool report_check_outputs(Report *report, GError **error);
 bool report_merge_requested(const Report *report);
 /* Takes in the findings and the summary of a JSON Lines report. Records of other types are passed over. */
 bool report_merge_file(Report *report, const char *path, GError **error);

@@ -1,10 +1,12 @@
-/* An entry is the hexadecimal checksum of its name and payload, then the payload. Entries lie in a subfolder that
- * names the format, and trimming removes only files named like entries, so the folder may hold other things. */
+/* An entry is the hexadecimal checksum of its name and payload, then the payload. Entries hold the sources' names and
+ * strings, so they lie in a subfolder that only their user can enter. The folder around it may hold other things and
+ * other users' caches, and is left as it is. */
 #include "analyzer/project/cache.h"
 
 #include "analyzer/project/limits.h"
 #include "analyzer/project/paths.h"
 #include "report/error.h"
+#include "report/report.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,16 +30,97 @@ static Cache *new_cache(const char *folder) {
     return cache;
 }
 
+/* A key, a dot and a kind, and perhaps the ending of a file that is still being written. */
+static bool is_entry_name(const char *name) {
+    return strspn(name, "0123456789abcdef") == KEY_LENGTH && name[KEY_LENGTH] == '.';
+}
+
+static GChecksum *checksum_entry(const char *path, const void *data, size_t size) {
+    GChecksum *checksum = g_checksum_new(G_CHECKSUM_MD5);
+    g_checksum_update(checksum, (const guchar *)path_name(path), -1);
+    g_checksum_update(checksum, data, (gssize)size);
+    return checksum;
+}
+
+static GBytes *read_entry(const char *path) {
+    char *contents;
+    size_t size;
+    if (!g_file_get_contents(path, &contents, &size, NULL))
+        return NULL;
+    g_autoptr(GBytes) entry = g_bytes_new_take(contents, size);
+    if (size < CHECKSUM_LENGTH)
+        return NULL;
+    g_autoptr(GChecksum) checksum = checksum_entry(path, contents + CHECKSUM_LENGTH, size - CHECKSUM_LENGTH);
+    if (memcmp(g_checksum_get_string(checksum), contents, CHECKSUM_LENGTH) != 0)
+        return NULL;
+    return g_bytes_new_from_bytes(entry, CHECKSUM_LENGTH, size - CHECKSUM_LENGTH);
+}
+
+/* The files of a precompiled header carry no checksum, but an empty lock lies beside them. */
+static bool is_proven_entry(const char *folder, const char *name) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *lock = g_strdup_printf("%s/%.*s.lock", folder, KEY_LENGTH, name);
+    struct stat status;
+    if (g_strv_contains((const char *[]){".h", ".pch", ".lock", NULL}, name + KEY_LENGTH))
+        return stat(lock, &status) == 0 && status.st_size == 0;
+    g_autoptr(GBytes) payload = read_entry(path);
+    return payload != NULL;
+}
+
+/* Release 0.1.0 kept its entries in "v1", for every user to read, and no other build can use them. A folder of that
+ * name may also be the user's own, so a damaged entry is only closed to others. */
+static void remove_public_entries(const char *top) {
+    const char *folder = path_resolve(top, "v1");
+    g_autoptr(GPtrArray) names = folder_list(folder), proven = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; names && i < names->len; i++) {
+        const char *name = names->pdata[i];
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (!is_entry_name(name) || g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+            continue;
+        if (g_regex_match_simple("^\\.(ir|result|inputs)\\b", name + KEY_LENGTH, G_REGEX_RAW, 0))
+            chmod(path, S_IRUSR | S_IWUSR);
+        if (is_proven_entry(folder, name))
+            g_ptr_array_add(proven, g_steal_pointer(&path));
+    }
+    for (guint i = 0; i < proven->len; i++)
+        unlink(proven->pdata[i]);
+    if (proven->len) {
+        unlink(path_resolve(folder, "trimmed"));
+        rmdir(folder);
+    }
+}
+
+/* Restoring a CI cache may have changed the folder's mode or owner, and some file systems keep neither. */
+static bool make_private(const char *path) {
+    int folder = open(path, O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (folder < 0)
+        return false;
+    struct stat status;
+    bool is_private = fstat(folder, &status) == 0 && status.st_uid == geteuid() && fchmod(folder, S_IRWXU) == 0 &&
+                      fstat(folder, &status) == 0 && !(status.st_mode & (S_IRWXG | S_IRWXO));
+    close(folder);
+    return is_private;
+}
+
 Cache *cache_open(const char *folder, GError **error) {
     const char *top =
         folder ? path_resolve(NULL, folder) : path_resolve(path_resolve(NULL, g_get_user_cache_dir()), "cudalint");
-    const char *entries = path_resolve(top, "v1");
-    if (g_mkdir_with_parents(entries, 0777) == 0 && access(entries, W_OK) == 0)
+    const char *entries = intern_take(g_strdup_printf("%s/cudalint-%u", top, geteuid()));
+    bool exists =
+        g_mkdir_with_parents(top, folder ? 0777 : S_IRWXU) == 0 && (mkdir(entries, S_IRWXU) == 0 || errno == EEXIST);
+    if (!exists && folder) {
+        (void)REPORT_FAIL(error, "--cache-dir: cannot write to '%s': %s", folder, g_strerror(errno));
+        return NULL;
+    }
+    remove_public_entries(top);
+    if (exists && make_private(entries))
         return new_cache(entries);
-    if (!folder)
-        return cache_open_temporary(error);
-    (void)REPORT_FAIL(error, "--cache-dir: cannot write to '%s': %s", folder, g_strerror(errno));
-    return NULL;
+    if (folder) {
+        g_autoptr(GError) warning = NULL;
+        (void)REPORT_FAIL(&warning, "keeping no cache: '%s' cannot be made private to this user", path_shown(entries));
+        report_print_error(TOOL_LINT, warning);
+    }
+    return cache_open_temporary(error);
 }
 
 /* Waits until the run and its workers have closed the pipe, however they ended. */
@@ -79,7 +162,7 @@ void cache_close(Cache *cache) {
         close(cache->janitor_pipe);
         waitpid(cache->janitor, NULL, 0);
     } else if (stat(marker, &status) != 0 || time(NULL) - status.st_mtime > TRIM_INTERVAL_SECONDS) {
-        g_file_set_contents_full(marker, "", 0, G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL);
+        g_file_set_contents_full(marker, "", 0, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
         cache_trim(cache, (guint64)MAX_CACHE_MIB << 20);
     }
     g_free(cache);
@@ -96,26 +179,8 @@ const char *cache_path(const Cache *cache, const char *key, const char *kind) {
     return intern_take(g_strdup_printf("%s/%s.%s", cache->folder, key, kind));
 }
 
-static GChecksum *checksum_entry(const char *path, const void *data, size_t size) {
-    GChecksum *checksum = g_checksum_new(G_CHECKSUM_MD5);
-    g_checksum_update(checksum, (const guchar *)path_name(path), -1);
-    g_checksum_update(checksum, data, (gssize)size);
-    return checksum;
-}
-
 GBytes *cache_get(const Cache *cache, const char *key, const char *kind) {
-    const char *path = cache_path(cache, key, kind);
-    char *contents;
-    size_t size;
-    if (!g_file_get_contents(path, &contents, &size, NULL))
-        return NULL;
-    g_autoptr(GBytes) entry = g_bytes_new_take(contents, size);
-    if (size < CHECKSUM_LENGTH)
-        return NULL;
-    g_autoptr(GChecksum) checksum = checksum_entry(path, contents + CHECKSUM_LENGTH, size - CHECKSUM_LENGTH);
-    if (memcmp(g_checksum_get_string(checksum), contents, CHECKSUM_LENGTH) != 0)
-        return NULL;
-    return g_bytes_new_from_bytes(entry, CHECKSUM_LENGTH, size - CHECKSUM_LENGTH);
+    return read_entry(cache_path(cache, key, kind));
 }
 
 void cache_put(const Cache *cache, const char *key, const char *kind, const void *data, size_t size) {
@@ -124,7 +189,7 @@ void cache_put(const Cache *cache, const char *key, const char *kind, const void
     g_autoptr(GString) entry = g_string_append_len(g_string_new(g_checksum_get_string(checksum)), data, (gssize)size);
     unlink(path); /* GLib would flush to disk before it replaced a file; the checksum makes that needless */
     g_file_set_contents_full(path, entry->str, (gssize)entry->len,
-                             G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666, NULL);
+                             G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0600, NULL);
 }
 
 typedef struct {
@@ -147,7 +212,7 @@ void cache_trim(const Cache *cache, guint64 limit) {
     for (guint i = 0; names && i < names->len; i++) {
         const char *name = names->pdata[i];
         struct stat status;
-        if (strspn(name, "0123456789abcdef") == KEY_LENGTH && fstatat(folder, name, &status, 0) == 0) {
+        if (is_entry_name(name) && fstatat(folder, name, &status, 0) == 0) {
             StoredFile file = {name, MAX(status.st_atime, status.st_mtime), MAX(status.st_size, 1)};
             g_array_append_val(files, file);
         }

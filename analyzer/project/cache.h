@@ -1,5 +1,5 @@
 /* A folder of entries named by digest. An entry appears whole or not at all and carries a checksum, so any number of
- * runs may share the folder, and a damaged entry is simply absent. Failing to write is no error. */
+ * one user's runs may share the folder, and a damaged entry is simply absent. Failing to write is no error. */
 #ifndef ANALYZER_PROJECT_CACHE_H
 #define ANALYZER_PROJECT_CACHE_H
 
@@ -8,7 +8,8 @@
 
 typedef struct Cache Cache;
 
-/* `folder` is NULL for the user's cache folder; if that cannot be written, the cache is temporary. */
+/* `folder` is NULL for the user's cache folder; if that cannot be written, the cache is temporary. So is one that
+ * cannot be made private. */
 Cache *cache_open(const char *folder, GError **error);
 /* Removed when it is closed or the process dies. */
 Cache *cache_open_temporary(GError **error);

@@ -22,7 +22,7 @@ static int merge_reports(const Options *options, Report *report, GError **error)
 }
 
 static int guard_program(const Options *options, Report *report, GError **error) {
-    g_autoptr(Trace) trace = options->trace ? trace_open(options->trace, error) : NULL;
+    g_autoptr(Trace) trace = options->trace ? trace_open(options->trace, report_targets(report), error) : NULL;
     g_autoptr(Folder) folder = trace || !options->trace ? folder_create(options, report, error) : NULL;
     if (!folder)
         return EXIT_TROUBLE;
@@ -42,13 +42,28 @@ static int guard_program(const Options *options, Report *report, GError **error)
     return *error || !trace || trace_finish(trace, error) ? status : EXIT_TROUBLE;
 }
 
+static void protect_arguments(const Options *options, const Report *report) {
+    Targets *targets = report_targets(report);
+    if (report_merge_requested(report)) {
+        for (char **path = options->arguments; *path; path++)
+            targets_protect(targets, *path, "a report to merge");
+        return;
+    }
+    g_autofree char *program = g_find_program_in_path(options->arguments[0]);
+    targets_protect(targets, program ? program : options->arguments[0], "the program");
+    targets_protect_words(targets, options->arguments + 1, "an argument of the program");
+}
+
 static int run(Report *report, char **arguments, GError **error) {
     g_auto(Options) options = {0};
     if (!options_parse(&options, report, arguments, error))
         return EXIT_TROUBLE;
     if (report_answer_query(report))
         return EXIT_SUCCESS;
-    if (!options_check(&options, report, error) || !report_open(report, error))
+    if (!options_check(&options, report, error))
+        return EXIT_TROUBLE;
+    protect_arguments(&options, report);
+    if (!report_open(report, error))
         return EXIT_TROUBLE;
     return (report_merge_requested(report) ? merge_reports : guard_program)(&options, report, error);
 }

@@ -4,12 +4,14 @@
 #include "report/escape.h"
 #include "report/files.h"
 #include "report/output.h"
+#include "report/write.h"
 
 #include <errno.h>
 #include <unistd.h>
 
 struct Trace {
     const char *pattern;
+    Targets *targets;
     GHashTable *files; /* path -> FILE, or NULL when it could not be opened */
     gint64 started_ns;
     GError *problem; /* the first */
@@ -23,23 +25,27 @@ static void close_file(void *file) {
 
 static void check(Trace *trace, const char *path, bool succeeded) {
     if (!succeeded && !trace->problem)
-        (void)REPORT_FAIL(&trace->problem, "cannot write %s: %s", path, g_strerror(errno));
+        (void)REPORT_FAIL(&trace->problem, "cannot write '%s': %s", path, g_strerror(errno));
 }
 
 // NOLINTBEGIN(clang-analyzer-unix.Stream): the table closes its files
 static FILE *get_file(Trace *trace, const char *path) {
     void *file;
     if (!g_hash_table_lookup_extended(trace->files, path, NULL, &file)) {
-        file = g_str_equal(path, "-") ? stdout : fopen(path, "we");
-        check(trace, path, file);
+        GError **error = trace->problem ? NULL : &trace->problem;
+        if (g_str_equal(path, "-"))
+            file = stdout;
+        else
+            file = targets_claim(trace->targets, "--trace", path, error) ? file_open_log(path, error) : NULL;
         g_hash_table_insert(trace->files, g_strdup(path), file);
     }
     return file;
 }
 
-Trace *trace_open(const char *pattern, GError **error) {
+Trace *trace_open(const char *pattern, Targets *targets, GError **error) {
     g_autoptr(Trace) trace = g_new(Trace, 1);
     *trace = (Trace){.pattern = pattern,
+                     .targets = targets,
                      .files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, close_file),
                      .started_ns = g_get_real_time() * 1000,
                      .line = g_string_new(NULL)};
@@ -47,7 +53,7 @@ Trace *trace_open(const char *pattern, GError **error) {
     if (g_str_equal(path, pattern))
         get_file(trace, path);
     else
-        file_check_writable(path, &trace->problem);
+        targets_claim(targets, "--trace", path, &trace->problem);
     return trace_finish(trace, error) ? g_steal_pointer(&trace) : NULL;
 }
 
@@ -86,5 +92,5 @@ void trace_flush(Trace *trace) {
 
 bool trace_finish(Trace *trace, GError **error) {
     trace_flush(trace);
-    return !trace->problem || REPORT_FAIL(error, "--trace: %s", trace->problem->message);
+    return !trace->problem || REPORT_FAIL(error, "%s", trace->problem->message);
 }

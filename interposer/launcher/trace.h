@@ -7,7 +7,7 @@
 typedef struct Trace Trace;
 
 /* With %p or %r in `pattern`, each process or rank gets a file. */
-Trace *trace_open(const char *pattern, GError **error);
+Trace *trace_open(const char *pattern, Targets *targets, GError **error);
 void trace_free(Trace *trace);
 /* `status` may be empty, and `place` unknown. */
 void trace_write(Trace *trace, const TimelineCall *call, int rank, const char *status, Place place);

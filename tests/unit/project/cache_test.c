@@ -3,6 +3,7 @@
 #include "analyzer/project/inputs.h"
 #include "tests/unit/project/scratch.h"
 
+#include <sys/stat.h>
 #include <utime.h>
 
 static const char *key(const char *name) {
@@ -39,7 +40,8 @@ static void any_damage_makes_an_entry_absent(G_GNUC_UNUSED void **state) {
 
 static void trimming_removes_the_oldest_entries_and_nothing_else(G_GNUC_UNUSED void **state) {
     g_autoptr(Cache) cache = cache_open(scratch_path("trimmed"), NULL);
-    const char *foreign = scratch_write("trimmed/v1/notes.txt", "mine");
+    const char *foreign = path_resolve(path_folder(cache_path(cache, key("a"), "ir")), "notes.txt");
+    assert_true(g_file_set_contents(foreign, "mine", -1, NULL));
     char payload[1000] = {0};
     cache_put(cache, key("old"), "ir", payload, sizeof payload);
     cache_put(cache, key("new"), "ir", payload, sizeof payload);
@@ -50,11 +52,13 @@ static void trimming_removes_the_oldest_entries_and_nothing_else(G_GNUC_UNUSED v
     assert_true(g_file_test(foreign, G_FILE_TEST_EXISTS));
 }
 
-static void a_temporary_cache_leaves_nothing(G_GNUC_UNUSED void **state) {
+static void a_temporary_cache_is_private_and_leaves_nothing(G_GNUC_UNUSED void **state) {
     Cache *cache = cache_open_temporary(NULL);
     cache_put(cache, key("a"), "ir", "x", 1);
     assert_true(has(cache, "a"));
     const char *folder = path_folder(cache_path(cache, key("a"), "ir"));
+    struct stat status;
+    assert_true(stat(folder, &status) == 0 && (status.st_mode & ACCESSPERMS) == S_IRWXU);
     cache_close(cache);
     assert_false(g_file_test(folder, G_FILE_TEST_EXISTS));
 }
@@ -112,7 +116,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_damage_makes_an_entry_absent),
         cmocka_unit_test(trimming_removes_the_oldest_entries_and_nothing_else),
-        cmocka_unit_test(a_temporary_cache_leaves_nothing),
+        cmocka_unit_test(a_temporary_cache_is_private_and_leaves_nothing),
         cmocka_unit_test(a_manifest_follows_content_and_new_headers),
         cmocka_unit_test(a_file_saved_during_the_parse_is_not_recorded),
     };

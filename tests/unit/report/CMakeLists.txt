@@ -1,5 +1,5 @@
 add_library(report_test_support STATIC support.c)
 target_link_libraries(report_test_support PUBLIC report PkgConfig::CMOCKA)
-foreach(area baseline config fix manager)
+foreach(area baseline config fix manager write)
   add_unit_test(report_${area}_test SOURCES ${area}_test.c LIBRARIES report_test_support)
 endforeach()

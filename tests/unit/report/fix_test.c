@@ -36,6 +36,18 @@ static void encoding_line_endings_mode_and_links_stay(G_GNUC_UNUSED void **state
     assert_true(g_file_test("a.cu", G_FILE_TEST_IS_SYMLINK));
 }
 
+static void edits_through_two_hard_links_meet_in_one_file(G_GNUC_UNUSED void **state) {
+    Report *report = fixing("f(); g();\n", false);
+    assert_int_equal(link("a.cu", "b.cu"), 0);
+    Finding *other = finding_at(RULE_UNCHECKED_CALL, "b.cu", 1);
+    finding_add_edit(other, (Edit){absolute("b.cu"), 5, 1, "G"});
+    report_add(report, other);
+    report_add(report, with_edit(NULL, 0, 1, "F"));
+    finish(report, REPORT_CLEAN);
+    assert_string_equal(file_text("a.cu"), "F(); G();\n");
+    assert_string_equal(file_text("b.cu"), "F(); G();\n");
+}
+
 static void a_repeated_edit_goes_in_once_and_an_overlap_waits_whole(G_GNUC_UNUSED void **state) {
     Report *report = fixing("free(p);\n", false);
     report_add(report, with_edit(NULL, 0, 4, "cudaFree"));
@@ -74,6 +86,7 @@ static void a_diff_changes_no_file(G_GNUC_UNUSED void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(encoding_line_endings_mode_and_links_stay),
+        SCRATCH_TEST(edits_through_two_hard_links_meet_in_one_file),
         SCRATCH_TEST(a_repeated_edit_goes_in_once_and_an_overlap_waits_whole),
         SCRATCH_TEST(a_file_saved_meanwhile_is_left_alone),
         SCRATCH_TEST(a_diff_changes_no_file),
