@@ -5,11 +5,13 @@
 #include <ctype.h>
 #include <pthread.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 enum { INDEX_SLOTS = 2 * API_MAX_FUNCTIONS, LONGEST_NAME = 127 };
+enum { OLDEST_RELEASE = 3020, NEWEST_RELEASE = 13050 };
 
 static uint16_t index_slots[INDEX_SLOTS]; /* a row's number plus one; 0 is empty */
 static pthread_once_t index_once = PTHREAD_ONCE_INIT;
@@ -73,6 +75,31 @@ const ApiFunction *api_find(const char *name) {
     return function;
 }
 
+static int compare_names(const void *name, const void *spelling) {
+    return strcmp(name, *(const char *const *)spelling);
+}
+
+/* CUPTI ends a runtime function's name with the version of CUDA that brought it, as in cudaMalloc_v3020. */
+bool api_knows_symbol(const char *name) {
+    static const char *const spellings[] = {
+#define SPELLING(symbol) #symbol,
+#include "rules/api/spellings.def"
+    };
+    char symbol[LONGEST_NAME + 1];
+    if (strlen(name) > LONGEST_NAME)
+        return false;
+    char *suffix = strrchr(memcpy(symbol, name, strlen(name) + 1), '_');
+    long release = suffix && suffix[1] == 'v' ? strtol(suffix + 2, NULL, 10) : 0;
+    if (release >= OLDEST_RELEASE && release <= NEWEST_RELEASE)
+        *suffix = '\0';
+    pthread_once(&index_once, build_index);
+    return find_exactly(symbol) || bsearch(symbol, spellings, COUNT(spellings), sizeof *spellings, compare_names);
+}
+
+bool api_symbol_is_per_thread(const char *name) {
+    return strstr(name, "_ptsz") || strstr(name, "_ptds");
+}
+
 const ApiFunction *api_find_overload(const char *name, int argument_count) {
     static const struct {
         const char *name;
@@ -106,6 +133,25 @@ int api_position(const ApiFunction *function, ApiRole role) {
     return -1;
 }
 
+ApiPlace api_locate(const ApiFunction *function, ApiRole role) {
+    ApiPlace place = {.position = api_position(function, role)};
+    for (int i = 0; place.position < 0 && i < api_parameter_count(function); i++) {
+        const ApiParameter *parameter = &function->parameters[i];
+        const ApiField *field = &api_layout(parameter->layout)->fields[role];
+        if (field->name)
+            place = (ApiPlace){i, field, parameter->role == ARG_STRUCT};
+    }
+    return place;
+}
+
+int api_decider(const ApiFunction *function, int position) {
+    const ApiParameter *parameter = &function->parameters[position];
+    for (int i = 0; parameter->dummy && i < api_parameter_count(function); i++)
+        if (strcmp(function->parameters[i].name, parameter->name + strlen(parameter->name) + 1) == 0)
+            return i;
+    return -1;
+}
+
 size_t api_parameter_size(const ApiFunction *function, int position) {
     const ApiParameter *parameter = &function->parameters[position];
     if (parameter->size && parameter->role != ARG_ELEMENTS)
@@ -119,6 +165,7 @@ size_t api_parameter_size(const ApiFunction *function, int position) {
     case ARG_SRC_DEVICE_ID:
     case ARG_FLAGS:
     case ARG_CAPTURE_MODE:
+    case ARG_ALLOCATION_TYPE:
     case ARG_ATTRIBUTE: return sizeof(int);
     case ARG_GRID:
     case ARG_BLOCK: return 3 * sizeof(int);

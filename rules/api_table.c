@@ -2,13 +2,19 @@
  *
  *     API(function, action, space, flags, ROLE(parameter), ...)
  *
- * with the enumerators of rules/api.h, less their prefixes. VOID stands for an empty parameter list. */
+ * with the enumerators of rules/api.h, less their prefixes. VOID stands for an empty parameter list. A
+ * struct with a layout is BY_VALUE(parameter, size, layout) or POINTS_TO(parameter, layout), and a pointer that may be
+ * a dummy is UNLESS(role, parameter, condition, decider). */
 #include "rules/api.h"
 
-#define SIZED(role, name, size) {#name, ARG_##role, size}
-#define VOID {NULL, ARG_NONE, 0}
-#define STRUCT(name, size) {#name, ARG_STRUCT, size}
-#define ELEMENTS(name, size) {#name, ARG_ELEMENTS, size}
+#define SIZED(role, name, size) {#name, ARG_##role, size, LAYOUT_NONE, DUMMY_NEVER}
+#define LAID_OUT(role, name, layout) {#name, ARG_##role, 0, LAYOUT_##layout, DUMMY_NEVER}
+#define BY_VALUE(name, size, layout) {#name, ARG_STRUCT, size, LAYOUT_##layout, DUMMY_NEVER}
+#define UNLESS(role, name, condition, decider) {#name "\0" #decider, ARG_##role, 0, LAYOUT_NONE, DUMMY_IF_##condition}
+#define VOID {0}
+#define POINTS_TO(name, layout) LAID_OUT(WORD, name, layout)
+#define STRUCT(name, size) SIZED(STRUCT, name, size)
+#define ELEMENTS(name, size) SIZED(ELEMENTS, name, size)
 #define INT(name) SIZED(INT, name, 0)
 #define WORD(name) SIZED(WORD, name, 0)
 #define OUT(name) SIZED(OUT, name, 0)
@@ -56,7 +62,17 @@
 #define BLOCK(name) SIZED(BLOCK, name, 0)
 #define SHARED_BYTES(name) SIZED(SHARED_BYTES, name, 0)
 #define KERNEL_ARGUMENTS(name) SIZED(KERNEL_ARGUMENTS, name, 0)
-#define LAUNCH_CONFIG(name) SIZED(LAUNCH_CONFIG, name, 0)
+#define PACKED_ARGUMENTS(name) SIZED(PACKED_ARGUMENTS, name, 0)
+#define ATTRIBUTE_LIST(name) SIZED(ATTRIBUTE_LIST, name, 0)
+#define ATTRIBUTE_COUNT(name) SIZED(ATTRIBUTE_COUNT, name, 0)
+#define COUNT(name) SIZED(COUNT, name, 0)
+#define DST_LIST(name) SIZED(DST_LIST, name, 0)
+#define SRC_LIST(name) SIZED(SRC_LIST, name, 0)
+#define BYTES_LIST(name) SIZED(BYTES_LIST, name, 0)
+#define CONTEXT(name) SIZED(CONTEXT, name, 0)
+#define GRAPH(name) SIZED(GRAPH, name, 0)
+#define POOL(name) SIZED(POOL, name, 0)
+#define ALLOCATION_TYPE(name) SIZED(ALLOCATION_TYPE, name, 0)
 
 enum {
     ASYNC = API_ASYNC,
@@ -67,6 +83,16 @@ enum {
     REMOVED = API_REMOVED,
     NO_STATUS = API_NO_STATUS,
     HOST_HANDLE = API_HOST_HANDLE,
+    UNCAPTURABLE = API_UNCAPTURABLE,
+    NO_DRIVER = API_NO_DRIVER,
+    WORKS_AFTER_FORK = API_WORKS_AFTER_FORK,
+    MAY_WAIT = API_MAY_WAIT,
+    KEEPS_POINTERS = API_KEEPS_POINTERS,
+    HIDDEN_ORDER = API_HIDDEN_ORDER,
+    FENCE = API_FENCE,
+    EDITS_GRAPH = API_EDITS_GRAPH,
+    NEW_CONTEXT = API_NEW_CONTEXT,
+    OPAQUE = API_OPAQUE,
 };
 
 #define API(name, action, space, flags, ...) {#name, FAMILY, API_##action, SPACE_##space, flags, {__VA_ARGS__}},
@@ -74,10 +100,12 @@ enum {
 static const ApiFunction functions[] = {
 #define FAMILY API_RUNTIME
 #include "rules/api/runtime.def"
+#include "rules/api/runtime_fringe.def"
 #include "rules/api/variants.def"
 #undef FAMILY
 #define FAMILY API_DRIVER
 #include "rules/api/driver.def"
+#include "rules/api/driver_fringe.def"
 #undef FAMILY
 #define FAMILY API_LIBRARY
 #include "rules/api/libraries.def"

@@ -28,8 +28,14 @@ def find_nvcc() -> Path:
     return Path(found).resolve()
 
 
+def toolkit_root() -> Path:
+    """The folder that holds include/cuda_runtime.h. In a conda prefix that is below targets/."""
+    prefix = find_nvcc().parents[1]
+    return next(root for root in [prefix, *prefix.glob("targets/*")] if (root / "include/cuda_runtime.h").exists())
+
+
 def runtime_flags(shared: bool) -> list[str]:
-    folders = [folder for name in ("lib64", "lib") if (folder := find_nvcc().parents[1] / name).is_dir()]
+    folders = [folder for name in ("lib64", "lib") if (folder := toolkit_root() / name).is_dir()]
     search = [flag for folder in folders for flag in (f"-L{folder}", "-Xlinker", f"-rpath={folder}")]
     return [f"-cudart={'shared' if shared else 'static'}", *search]
 

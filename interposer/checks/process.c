@@ -8,11 +8,12 @@
 /* A static runtime's own clean-up reaches the driver looking like a call of the program's. */
 static bool is_runtimes_cleanup(const Call *call) {
     return call->function->family == API_DRIVER &&
-           (call_does(call, API_OTHER) || call_does(call, API_SET_CONTEXT) || call_does(call, API_RESET_DEVICE));
+           (api_is_bookkeeping(call->function) || call_does(call, API_SET_CONTEXT) ||
+            call_does(call, API_RESET_DEVICE));
 }
 
 void check_fork(Call *call) {
-    if (!process.forked || call->entry->quirk == QUIRK_NEEDS_NO_DRIVER)
+    if (!process.forked || !api_fails_after_fork(call->function))
         return;
     bool is_tolerated =
         call->function->flags & (API_PROBE | API_RELEASE | API_NO_CONTEXT) && call_owner(call) != OWNER_PROGRAM;
@@ -35,7 +36,7 @@ void check_teardown(Call *call) {
     if (!has_failed && !(thread_role.is_exiting && call->function->family == API_RUNTIME))
         return;
     call->explained = true;
-    if (is_runtimes_cleanup(call) || call->entry->quirk == QUIRK_NEEDS_NO_DRIVER || call_owner(call) != OWNER_PROGRAM)
+    if (is_runtimes_cleanup(call) || call_is_flagged(call, API_NO_DRIVER) || call_owner(call) != OWNER_PROGRAM)
         return;
     Draft *draft = draft_of(call, RULE_CALL_AFTER_TEARDOWN, SEVERITY_WARNING);
     if (!draft)

@@ -67,7 +67,7 @@ static bool is_probe(const Call *call) {
 static bool reaches_program(Call *call) {
     Owner owner = call_owner(call);
     if (owner == OWNER_FRAMEWORK)
-        return !call_does(call, API_OTHER) && !call_does(call, API_MAP) && !process.unloaded;
+        return !api_is_bookkeeping(call->function) && !call_does(call, API_MAP) && !process.unloaded;
     return owner == OWNER_PROGRAM && !(process.unloaded && call->function->family == API_DRIVER);
 }
 

@@ -136,7 +136,7 @@ static void trace(Call *call) {
 static bool has_started_cuda(const Call *call) {
     if (call->function->family == API_DRIVER && call->entry->is_light && !(call->function->flags & API_NO_CONTEXT))
         return false;
-    return call->entry->quirk != QUIRK_NEEDS_NO_DRIVER && call->status != cudaErrorInitializationError &&
+    return api_starts_driver(call->function) && call->status != cudaErrorInitializationError &&
            call->status != cudaErrorInsufficientDriver && call->status != cudaErrorNoDevice && !call->injected;
 }
 

@@ -74,7 +74,7 @@ static void decode_copy_3d(Call *call) {
 
 static void decode_transfer(Call *call) {
     call->has_stream = true;
-    if (call->entry->quirk == QUIRK_COPY_3D) {
+    if (call->function->parameters[0].layout == LAYOUT_COPY_3D) {
         decode_copy_3d(call);
     } else {
         decode_side(call, true);
@@ -108,7 +108,7 @@ static void decode_launch(Call *call) {
     Launch *launch = &call->launch;
     launch->key = call_value(call, ARG_KERNEL);
     launch->arguments = (void *const *)call_value(call, ARG_KERNEL_ARGUMENTS);
-    launch->packed = packed_arguments((void *const *)call_value(call, ARG_WORD));
+    launch->packed = packed_arguments((void *const *)call_value(call, ARG_PACKED_ARGUMENTS));
     if (call_has(call, ARG_LAUNCH_CONFIG)) {
         decode_configuration(call);
     } else if (call_has(call, ARG_GRID)) {

@@ -4,8 +4,8 @@
 
 #include "interposer/state/call.h"
 
-/* No function of CUDA's takes a floating-point argument, or more than these words. */
-enum { REGISTER_WORDS = 6, STACK_WORDS = 8 };
+/* No preloaded function takes a floating-point argument, or more than these words. */
+enum { REGISTER_WORDS = 6, STACK_WORDS = 10 };
 
 typedef struct {
     const char *name;

@@ -33,7 +33,7 @@ static Wanted wanted(const Entry *entry) {
         return entry->is_light || function->action == API_LAUNCH ? WANTED_WHEN_WIDE : WANTED_ALWAYS;
     if (!entry->is_light || (are_few && strcmp(function->name, "cuInit") == 0))
         return WANTED_ALWAYS;
-    return function->flags & API_NO_CONTEXT || entry->quirk == QUIRK_NEEDS_NO_DRIVER ? WANTED_NEVER : WANTED_WHEN_WIDE;
+    return function->flags & (API_NO_CONTEXT | API_NO_DRIVER) ? WANTED_NEVER : WANTED_WHEN_WIDE;
 }
 
 static void enable_those(Wanted least) {

@@ -7,37 +7,13 @@
 
 #include <string.h>
 
-/* Effects on cudaguard's own model that the API table has no action for. */
-typedef enum {
-    QUIRK_NONE,
-    QUIRK_PITCHED_STRUCT, /* cudaMalloc3D */
-    QUIRK_COPY_3D,        /* cudaMemcpy3D */
-    QUIRK_PEER_COPY,      /* unless asynchronous, it is ordered with all work on both devices */
-    QUIRK_ELAPSED_TIME,   /* succeeds only if both events are complete */
-    QUIRK_HIDDEN_ORDER,   /* orders work through memory, semaphores or whole contexts */
-    QUIRK_ORDERING_NODE,  /* puts an event or a host function in a graph */
-    QUIRK_INSTANTIATE,
-    QUIRK_EDIT_GRAPH,
-    QUIRK_DROP_GRAPH,
-    QUIRK_UNLOAD_CODE,
-    QUIRK_CREATE_CONTEXT,
-    QUIRK_DESTROY_CONTEXT,
-    QUIRK_RETAIN_PRIMARY,
-    QUIRK_RELEASE_PRIMARY,
-    QUIRK_SHARE_POOL,
-    QUIRK_NEEDS_NO_DRIVER, /* works before CUDA starts, and in a forked child */
-} Quirk;
-
-enum { ROLE_COUNT = ARG_LAUNCH_CONFIG + 1 };
-
 /* An entry point: its row, with the answers that each call needs worked out once. */
 typedef struct {
     const ApiFunction *function;
     bool per_thread; /* stream 0 is the thread's own, not the legacy stream */
     bool is_light;   /* matters to the state only if it fails */
-    uint8_t quirk;
     uint8_t parameter_count;
-    int8_t positions[ROLE_COUNT]; /* of the first parameter with each role, or -1 */
+    int8_t positions[ARG_ROLE_COUNT]; /* of the first parameter with each role, or -1 */
     uint8_t offsets[API_MAX_PARAMETERS], sizes[API_MAX_PARAMETERS];
 } Entry;
 
@@ -103,6 +79,10 @@ static inline int call_argument(const Call *call, ApiRole role) {
 
 static inline bool call_does(const Call *call, ApiAction action) {
     return call->function->action == action;
+}
+
+static inline bool call_is_flagged(const Call *call, ApiFlag flag) {
+    return call->function->flags & flag;
 }
 
 /* The usual sizes are spelled out so that they compile to one load. */

@@ -23,7 +23,7 @@ static void describe_new(Resource *resource, Call *call) {
 static size_t allocated_bytes(const Call *call) {
     if (call->function->space == SPACE_ARRAY)
         return 1;
-    if (call->entry->quirk == QUIRK_PITCHED_STRUCT) {
+    if (call->function->parameters[0].layout == LAYOUT_PITCHED_RESULT) {
         const struct cudaPitchedPtr *result = (void *)call_value_at(call, 0);
         const struct cudaExtent *extent = (void *)(call->record + call->entry->offsets[1]);
         return result ? result->pitch * extent->height * extent->depth : 0;
@@ -34,7 +34,7 @@ static size_t allocated_bytes(const Call *call) {
 }
 
 static void allocate_in_stream(Call *call, Allocation *allocation) {
-    bool names_pool = call_has(call, ARG_WORD);
+    bool names_pool = call_has(call, ARG_POOL);
     if (call->stream && call->stream->resource.creator)
         allocation->resource.device = call->stream->resource.device;
     if (names_pool) { /* which may be any device's, or the host's */
@@ -79,8 +79,8 @@ static void add_handle(Call *call, uintptr_t value, ResourceKind kind) {
     if (kind == RESOURCE_STREAM)
         handle->timeline =
             timeline_create(call->thread->device, !(call_value(call, ARG_FLAGS) & cudaStreamNonBlocking));
-    handle->opaque = call_has(call, ARG_STRUCT); /* another process's event */
-    if (handle->opaque || call_has(call, ARG_WORD))
+    handle->opaque = call_is_flagged(call, API_HIDDEN_ORDER);
+    if (handle->opaque || call_has(call, ARG_CONTEXT))
         handle->resource.device = ANY_DEVICE;
 }
 
@@ -181,9 +181,9 @@ static void end_context(Call *call, int device, uint32_t context) {
 static void track_contexts(Call *call) {
     int device = call_has(call, ARG_DEVICE) ? (int)call_value(call, ARG_DEVICE) : call->thread->device;
     if (call_does(call, API_RESET_DEVICE) ||
-        (call->entry->quirk == QUIRK_RELEASE_PRIMARY && !process.unloaded && !driver_primary_context_is_active(device)))
+        (call_does(call, API_RELEASE_PRIMARY) && !process.unloaded && !driver_primary_context_is_active(device)))
         end_context(call, device, 0);
-    if (call->entry->quirk != QUIRK_DESTROY_CONTEXT)
+    if (!call_does(call, API_DESTROY_CONTEXT))
         return;
     Handle *context = handle_find(call_value_at(call, 0), RESOURCE_CONTEXT);
     if (context) {
@@ -220,9 +220,8 @@ void track_lifetime_before(Call *call) {
         }
         break;
     }
-    default:
-        if (call->entry->quirk == QUIRK_UNLOAD_CODE)
-            kernels_invalidate();
+    case API_UNLOAD_CODE: kernels_invalidate(); break;
+    default: break;
     }
 }
 

@@ -78,17 +78,21 @@ static void enqueue_callback(Call *call) {
     order_complete(call->timeline);
 }
 
+static bool is_ordering_node(const Call *call) {
+    return call_does(call, API_ORDERING_NODE) || call_does(call, API_ANY_NODE);
+}
+
 static void track_hidden_order(const Call *call) {
     order_complete_all();
     Handle *event = call_has(call, ARG_EVENT) ? event_of(call) : NULL;
     if (event)
         event->opaque = true;
-    if (call->entry->quirk == QUIRK_ORDERING_NODE || (call->timeline && call->timeline->capture))
+    if (is_ordering_node(call) || (call->timeline && call->timeline->capture))
         process.graphs_hide_order = true;
 }
 
 void track_work_before(Call *call) {
-    if (call->entry->quirk == QUIRK_HIDDEN_ORDER || call->entry->quirk == QUIRK_ORDERING_NODE)
+    if (call_is_flagged(call, API_HIDDEN_ORDER) || is_ordering_node(call))
         track_hidden_order(call);
     if (!call->timeline) {
         if (call->has_stream)
@@ -192,17 +196,8 @@ static void track_contents(const Call *call) {
         search_upload(target, &to->touch, (const char *)from->touch.address);
 }
 
-static void track_graphs(const Call *call) {
-    switch (call->entry->quirk) {
-    case QUIRK_INSTANTIATE: graph_instantiate(call_result_at(call, 0), call_value_at(call, 1)); break;
-    case QUIRK_DROP_GRAPH: graph_forget(call_value_at(call, 0)); break;
-    case QUIRK_EDIT_GRAPH: process.graphs_were_edited = true; break;
-    default: break;
-    }
-}
-
 static void complete_device(const Call *call) {
-    if (call->sees_one_gpu || call->entry->parameter_count)
+    if (call->sees_one_gpu || call_has(call, ARG_CONTEXT))
         order_complete_all();
     else
         order_complete_device(call->thread->device);
@@ -230,12 +225,15 @@ static void track_success(Call *call) {
             capture_begin(call->stream, call_stack(call));
         process.capture_was_broken = false;
         break;
-    default: track_graphs(call);
-    }
-    if (call->entry->quirk == QUIRK_ELAPSED_TIME) {
+    case API_ELAPSED_TIME:
         complete_event(event_at(call, 1));
         complete_event(event_at(call, 2));
+        break;
+    case API_INSTANTIATE: graph_instantiate(call_result_at(call, 0), call_value_at(call, 1)); break;
+    case API_DESTROY_GRAPH: graph_forget(call_value_at(call, 0)); break;
+    default: break;
     }
+    process.graphs_were_edited |= call_is_flagged(call, API_EDITS_GRAPH);
 }
 
 /* These leave the capture going on. */

@@ -41,7 +41,7 @@ static void note_unselected(Call *call) {
 }
 
 static void track_peer_copy(const Call *call) {
-    if (call->entry->quirk == QUIRK_PEER_COPY && !(call->function->flags & API_ASYNC))
+    if (call_is_flagged(call, API_FENCE))
         order_complete_all();
 }
 
@@ -113,12 +113,11 @@ static void set_peer_access(const Call *call, bool enabled) {
 }
 
 static void track_devices(Call *call) {
-    Quirk quirk = call->entry->quirk;
-    if (quirk == QUIRK_CREATE_CONTEXT || quirk == QUIRK_RETAIN_PRIMARY)
-        add_context(call_result_at(call, 0), (int)call_value(call, ARG_DEVICE), quirk == QUIRK_RETAIN_PRIMARY);
-    if (quirk == QUIRK_SHARE_POOL)
-        process.pools_are_shared = true;
+    bool is_primary = call_does(call, API_RETAIN_PRIMARY);
+    if (is_primary || call_is_flagged(call, API_NEW_CONTEXT))
+        add_context(call_result_at(call, 0), (int)call_value(call, ARG_DEVICE), is_primary);
     switch (call->function->action) {
+    case API_SHARE_POOL: process.pools_are_shared = true; break;
     case API_SET_DEVICE: select_device(call, (int)call_value(call, ARG_DEVICE)); break;
     case API_SET_CONTEXT: select_context(call); break;
     case API_ENABLE_PEER: set_peer_access(call, true); break;

@@ -1,14 +1,17 @@
 """Holds the API table to NVIDIA's headers: names, parameters, and the layout of CUPTI's parameter records."""
 
 import ctypes
+import os
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 from conftest import ROOT
-from nvcc import find_nvcc
+from nvcc import toolkit_root
 
 REMOVED = 1 << 5
+NEWEST = 13050
 HEADERS = {
     "cuda[A-Z]": "cuda_runtime_api.h cuda_profiler_api.h",
     "cu[A-Z]": "cuda.h cudaProfiler.h",
@@ -41,25 +44,42 @@ class Row(ctypes.Structure):
 @pytest.fixture(scope="module")
 def api(tmp_path_factory):
     library = tmp_path_factory.mktemp("api") / "api.so"
-    sources = ["rules/api.c", "rules/api_table.c"]
+    sources = ["rules/api.c", "rules/api_layouts.c", "rules/api_table.c"]
     subprocess.run(["cc", "-shared", "-fPIC", "-I.", *sources, "-o", library], cwd=ROOT, check=True)
     table = ctypes.CDLL(str(library))
     table.api_at.restype = table.api_find.restype = ctypes.POINTER(Row)
+    table.api_knows_symbol.restype = ctypes.c_bool
     table.rows = {(row := table.api_at(i).contents).name.decode(): row for i in range(table.api_count())}
     return table
 
 
 @pytest.fixture(scope="module")
 def include():
-    folder = find_nvcc().parents[1] / "include"
-    if int(re.search(r"#define CUDA_VERSION (\d+)", (folder / "cuda.h").read_text())[1]) // 1000 != 13:
+    """The headers in $CUDA_HEADERS, or else nvcc's."""
+    folder = Path(os.environ.get("CUDA_HEADERS") or toolkit_root() / "include")
+    if version_of(folder) // 1000 != 13:
         pytest.skip("the rows follow the headers of CUDA 13")
     return folder
 
 
-def prototypes(include, headers):
+def version_of(include):
+    return int(re.search(r"#define CUDA_VERSION (\d+)", (include / "cuda.h").read_text())[1])
+
+
+def names_in(definitions):
+    return re.findall(r"^(?:API|SPELLING)\((\w+)", (ROOT / "rules/api" / definitions).read_text(), re.MULTILINE)
+
+
+@pytest.fixture(scope="module")
+def newest(include):
+    if version_of(include) < NEWEST:
+        pytest.skip("needs the newest headers, as `.ci/run toolkits` installs them")
+    return include
+
+
+def prototypes(include, headers, preamble=""):
     """Maps each function that the headers declare to the names of its parameters; an unnamed one is None."""
-    source = "#define __attribute__(x)\n" + "".join(f"#include <{header}>\n" for header in headers)
+    source = f"{preamble}#define __attribute__(x)\n" + "".join(f"#include <{header}>\n" for header in headers)
     text = subprocess.check_output(["cc", "-xc++", "-E", "-P", "-w", f"-I{include}", "-"], input=source, text=True)
     found = {}
     for name, parameters in re.findall(r"\b((?:cu|nccl)\w+)\s*\(([^(){};]*)\)\s*;", text):
@@ -80,25 +100,52 @@ def test_rows_match_the_prototypes(api, include, prefix):
         if re.match(prefix, name) and (row := api.api_find(name.encode())):
             listed = row.contents.parameter_names()
             assert len(listed) == len(parameters), name
-            if name == row.contents.name.decode():
+            if name == row.contents.name.decode() and name != "cuDevSmResourceSplitByCount":  # renamed in 13.1
                 assert listed == [header or own for header, own in zip(parameters, listed, strict=True)], name
             reached.add(row.contents.name.decode())
 
     # What is left must be a template, an older version of a function that is declared, or marked as removed.
     templates = (include / "cuda_runtime.h").read_text()
     stems = {re.sub(r"(_v\d+)+$", "", name) for name in declared}
+    reached |= {*names_in("runtime_fringe.def"), *names_in("driver_fringe.def"), "cuGraphInstantiate"}
+    may_be_newer = prefix.endswith("[A-Z]") and version_of(include) < NEWEST
     for name, row in api.rows.items():
-        if re.match(prefix, name) and name not in reached:
+        if re.match(prefix, name) and name not in reached and not may_be_newer:
             assert row.flags & REMOVED or f" {name}(" in templates or re.sub(r"(_v\d+)+$", "", name) in stems, name
     assert reached
 
 
-def test_every_runtime_function_has_a_row(api, include):
-    declared = prototypes(include, ["cuda_runtime_api.h"])
-    assert [name for name in declared if name not in api.rows] == []
+def test_every_function_is_known(api, include):
+    if version_of(include) > NEWEST:
+        pytest.skip("these headers are newer than the table")
+    per_thread = prototypes(include, ["cuda_runtime_api.h", "cuda.h"], "#define CUDA_API_PER_THREAD_DEFAULT_STREAM\n")
+    declared = prototypes(include, ["cuda_runtime_api.h", "cuda.h"]) | per_thread
+    assert [name for name in declared if not api.api_knows_symbol(name.encode())] == []
+
+
+def test_spellings_are_sorted_and_have_rows(api):
+    spellings = names_in("spellings.def")
+    assert spellings == sorted(set(spellings))
+    assert [name for name in spellings if not api.api_find(name.encode())] == []
+
+
+def test_structs_match_the_headers(newest):
+    text = (ROOT / "rules/api_layouts.c").read_text()
+    layouts = re.findall(r'\] = \{"([\w ]+)", (\d+), \{(.*?)\}\},', text, re.DOTALL)
+    claims = [f"sizeof({name}) == {size}" for name, size, _ in layouts]
+    for name, _, fields in layouts:
+        for role, field, offset, size in re.findall(r'\[ARG_(\w+)\] = \{"(.*?)", (\d+), (\d+)\}', fields):
+            claims.append(f"offsetof({name}, {field}) == {offset}")
+            claims += [f"sizeof((({name} *)0)->{field}) == {size}"] * (role not in ("GRID", "BLOCK"))
+    source = "#include <cuda.h>\n#include <cuda_runtime_api.h>\n#include <stddef.h>\n"
+    source += "".join(f'_Static_assert({claim}, "{claim}");\n' for claim in claims)
+    assert len(layouts) == text.count("[LAYOUT_") - 1
+    subprocess.run(["cc", "-w", "-fsyntax-only", f"-I{newest}", "-xc", "-"], input=source, text=True, check=True)
 
 
 def test_cub_rows_name_real_algorithms(api, include):
+    if not (include / "cccl/cub").exists():
+        pytest.skip("this toolkit lacks CUB")
     algorithms = [name.split("::")[1:] for name in api.rows if name.startswith("cub::")]
     text = "".join(header.read_text() for header in (include / "cccl/cub/device").glob("*.cuh"))
     classes = dict(re.findall(r"^struct (Device\w+)\n(.*?)^};", text, re.MULTILINE | re.DOTALL))

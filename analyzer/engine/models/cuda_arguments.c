@@ -116,9 +116,12 @@ static void use_unknown(Call *call, Argument argument) {
 
 static void use_argument(Call *call, uint32_t position, ApiRole role) {
     Argument argument = call_argument_at(call, (int)position);
-    switch (role) {
+    switch (call_is(call, API_COPY_NODE) && (role == ARG_DST || role == ARG_SRC) ? ARG_WORD : role) {
     case ARG_NONE:
     case ARG_WORD:
+    case ARG_DST_LIST:
+    case ARG_SRC_LIST:
+    case ARG_PACKED_ARGUMENTS:
     case ARG_STRUCT: use_unknown(call, argument); break;
     case ARG_OUT:
         if (creates_library_handle(call, (int)position))

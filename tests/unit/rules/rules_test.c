@@ -103,6 +103,96 @@ static void families_and_statuses_are_known_without_a_row(void **state) {
     assert_false(api_is_status_type("cudaErrorLog"));
 }
 
+static void only_known_versions_are_known_symbols(void **state) {
+    (void)state;
+    static const char *const known[] = {"cudaMalloc", "cudaMemcpy_ptds_v7000", "cuMemcpyHtoDAsync_v2_ptsz",
+                                        "cudaLaunchHostFunc_v2_ptsz_v13020", "cudaMemAdvise_v8000"};
+    static const char *const newer[] = {"cudaMalloc_v2", "cudaMalloc_v14000", "cuMemAlloc_v3", "cudaTeleport", ""};
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
+        assert_true(api_knows_symbol(known[i]));
+        assert_false(api_knows_symbol(newer[i]));
+    }
+}
+
+static void transfers_return_as_on_a_card(void **state) {
+    (void)state;
+    static const struct {
+        const char *name;
+        MemorySpace to, from;
+        ApiReturn when;
+    } facts[] = {
+        {"cudaMemcpyAsync", SPACE_PINNED, SPACE_PINNED, RETURNS_DONE},
+        {"cudaMemcpyAsync", SPACE_HOST, SPACE_DEVICE, RETURNS_DONE},
+        {"cudaMemcpyAsync", SPACE_PINNED, SPACE_DEVICE, RETURNS_AT_ONCE},
+        {"cudaMemcpyAsync", SPACE_DEVICE, SPACE_HOST, RETURNS_STAGED},
+        {"cudaMemcpyAsync", SPACE_PINNED, SPACE_UNKNOWN, RETURNS_UNKNOWN},
+        {"cudaMemcpy", SPACE_DEVICE, SPACE_DEVICE, RETURNS_AT_ONCE},
+        {"cudaMemcpy", SPACE_DEVICE, SPACE_HOST, RETURNS_STAGED_IN_ORDER},
+        {"cudaMemcpy", SPACE_DEVICE, SPACE_PINNED, RETURNS_DONE},
+        {"cudaMemcpyPeer", SPACE_UNKNOWN, SPACE_UNKNOWN, RETURNS_AT_ONCE},
+        {"cudaMemset", SPACE_MANAGED, SPACE_UNKNOWN, RETURNS_DONE},
+        {"cudaMemset", SPACE_DEVICE, SPACE_UNKNOWN, RETURNS_AT_ONCE},
+        {"cudaMemsetAsync", SPACE_PINNED, SPACE_UNKNOWN, RETURNS_AT_ONCE},
+    };
+    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
+        assert_int_equal(api_transfer_return(api_find(facts[i].name), facts[i].to, facts[i].from), facts[i].when);
+    assert_true(api_library_enqueues(api_find("cublasSaxpy_v2")));
+    assert_false(api_library_enqueues(api_find("cublasSdot_v2")));
+    assert_false(api_library_enqueues(api_find("cusparseCreateCsr")));
+}
+
+static void captures_refuse_as_on_a_card(void **state) {
+    (void)state;
+    static const struct {
+        const char *name;
+        ApiCaptureCall call;
+        ApiCaptureFault fault;
+    } facts[] = {
+        {"cudaHostRegister", {.is_restricted = true}, CAPTURE_MODE_FORBIDS},
+        {"cudaStreamQuery", {.is_restricted = true, .in_other_stream = true}, CAPTURE_MODE_FORBIDS},
+        {"cudaStreamQuery", {.in_other_stream = true}, CAPTURE_ALLOWS},
+        {"cudaStreamQuery", {.in_captured_stream = true}, CAPTURE_CANNOT_WAIT},
+        {"cudaMallocAsync", {.is_restricted = true, .in_captured_stream = true}, CAPTURE_ALLOWS},
+        {"cudaMallocAsync", {.is_restricted = true, .in_other_stream = true}, CAPTURE_MODE_FORBIDS},
+        {"cudaFreeAsync", {.in_captured_stream = true}, CAPTURE_ALLOWS},
+        {"cudaFreeAsync", {.in_captured_stream = true, .frees_older_memory = true}, CAPTURE_CANNOT_RECORD},
+        {"cudaMemcpy", {.in_legacy_stream = true}, CAPTURE_CANNOT_WAIT},
+        {"cudaStreamIsCapturing", {.in_legacy_stream = true}, CAPTURE_ALLOWS},
+    };
+    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
+        assert_int_equal(api_capture_fault(api_find(facts[i].name), facts[i].call), facts[i].fault);
+}
+
+static void questions_start_the_driver(void **state) {
+    (void)state;
+    assert_true(api_starts_driver(api_find("cudaDriverGetVersion")));
+    assert_true(api_fails_after_fork(api_find("cudaGetDevice")));
+    assert_false(api_starts_driver(api_find("cuDriverGetVersion")));
+    assert_false(api_starts_driver(api_find("cudaGetLastError")));
+}
+
+static void operands_are_found_in_structs(void **state) {
+    (void)state;
+    ApiPlace kind = api_locate(api_find("cudaMemcpy3DAsync"), ARG_KIND);
+    assert_true(kind.position == 0 && !kind.is_by_value);
+    assert_string_equal(kind.field->name, "kind");
+    ApiPlace depth = api_locate(api_find("cudaMemset3D"), ARG_DEPTH);
+    assert_true(depth.position == 2 && depth.is_by_value);
+    assert_null(api_locate(api_find("cudaMemcpy"), ARG_KIND).field);
+    assert_int_equal(api_locate(api_find("cudaMemcpy"), ARG_DEPTH).position, -1);
+}
+
+static void every_dummy_has_its_decider(void **state) {
+    (void)state;
+    for (size_t i = 0; i < api_count(); i++)
+        for (int position = 0; position < api_parameter_count(api_at(i)); position++)
+            assert_int_equal(api_decider(api_at(i), position) >= 0, api_at(i)->parameters[position].dummy != 0);
+    const ApiFunction *gesvd = api_find("cusolverDnSgesvd");
+    assert_int_equal(api_decider(gesvd, 8), 1);
+    assert_true(api_is_dummy(&gesvd->parameters[8], 'N'));
+    assert_false(api_is_dummy(&gesvd->parameters[8], 'A'));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_rule_has_its_name_texts_and_page),
@@ -110,6 +200,12 @@ int main(void) {
         cmocka_unit_test(decorated_names_find_their_row),
         cmocka_unit_test(other_names_find_nothing),
         cmocka_unit_test(actions_have_the_roles_that_they_need),
+        cmocka_unit_test(only_known_versions_are_known_symbols),
+        cmocka_unit_test(transfers_return_as_on_a_card),
+        cmocka_unit_test(captures_refuse_as_on_a_card),
+        cmocka_unit_test(questions_start_the_driver),
+        cmocka_unit_test(operands_are_found_in_structs),
+        cmocka_unit_test(every_dummy_has_its_decider),
         cmocka_unit_test(families_and_statuses_are_known_without_a_row),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
