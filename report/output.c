@@ -10,23 +10,39 @@ struct Output {
     FILE *stream; /* NULL when the report goes to files */
     char *path;
     Targets *targets;
-    GHashTable *paths; /* when `path` is a pattern, the set of its expansions; otherwise NULL */
+    GHashTable *paths; /* when `path` is a pattern, each of its expansions -> Part; otherwise NULL */
+    GHashTable *homes; /* rank -> the Part that answers for it */
 };
+
+/* What one of several files holds. */
+typedef struct {
+    GPtrArray *findings;
+    GArray *ranks; /* of int */
+} Part;
+
+static void free_part(void *data) {
+    Part *part = data;
+    g_ptr_array_unref(part->findings);
+    g_array_unref(part->ranks);
+    g_free(part);
+}
 
 Output *output_new(Tool tool, const char *path, Targets *targets) {
     Output *output = g_new0(Output, 1);
     output->targets = targets;
+    output->homes = g_hash_table_new(NULL, NULL);
     if (!path || g_str_equal(path, "-"))
         output->stream = path || tool == TOOL_LINT ? stdout : stderr;
     else
         output->path = g_strdup(path);
     if (tool == TOOL_GUARD && path && (strstr(path, "%p") || strstr(path, "%r")))
-        output->paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        output->paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_part);
     return output;
 }
 
 void output_free(Output *output) {
     g_clear_pointer(&output->paths, g_hash_table_unref);
+    g_hash_table_unref(output->homes);
     g_free(output->path);
     g_free(output);
 }
@@ -53,9 +69,22 @@ bool output_check(const Output *output, GError **error) {
     return output->stream || targets_claim(output->targets, "-o", path, error);
 }
 
+/* Takes the path. */
+static Part *get_part(Output *output, char *path) {
+    Part *part = g_hash_table_lookup(output->paths, path);
+    if (part) {
+        g_free(path);
+        return part;
+    }
+    part = g_memdup2(&(Part){g_ptr_array_new(), g_array_new(false, false, sizeof(int))}, sizeof *part);
+    g_hash_table_insert(output->paths, path, part);
+    return part;
+}
+
 void output_add_process(Output *output, int process, int rank) {
     if (output->paths)
-        g_hash_table_add(output->paths, output_expand(output->path, process, rank));
+        g_hash_table_insert(output->homes, GINT_TO_POINTER(rank),
+                            get_part(output, output_expand(output->path, process, rank)));
 }
 
 char *output_path_for(const Output *output, const Finding *finding) {
@@ -80,27 +109,38 @@ static bool write_results(const Output *output, const char *path, Results result
     return put(output, path, contents, error);
 }
 
-/* Each file says what went unchecked. Only the first has the run's counts, so that merging them adds up. */
+static void deal_ranks(const Output *output, const Jobs *jobs, Part *fallback) {
+    g_autoptr(GArray) ranks = jobs_list_ranks(jobs);
+    for (guint i = 0; i < ranks->len; i++) {
+        int rank = g_array_index(ranks, int, i);
+        Part *home = g_hash_table_lookup(output->homes, GINT_TO_POINTER(rank));
+        g_array_append_val((home ? home : fallback)->ranks, rank);
+    }
+}
+
+/* Each file says what went unchecked. Only the first has the run's counts, and only one has each rank, so that merging
+ * them adds up. One file that cannot be written does not hold back the others. */
 static bool write_each(Output *output, const Results *results, const SharedOptions *options, GError **error) {
-    for (guint i = 0; i < results->findings->len; i++)
-        g_hash_table_add(output->paths, output_path_for(output, results->findings->pdata[i]));
+    for (guint i = 0; i < results->findings->len; i++) {
+        Finding *finding = results->findings->pdata[i];
+        g_ptr_array_add(get_part(output, output_path_for(output, finding))->findings, finding);
+    }
     if (g_hash_table_size(output->paths) == 0)
         output_add_process(output, getpid(), -1);
     g_autoptr(GPtrArray) no_counts = g_ptr_array_new();
     Summary uncounted = {.gaps = results->summary->gaps, .remarks = results->summary->remarks, .counts = no_counts};
     g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(output->paths), (GCompareFunc)strcmp);
+    deal_ranks(output, results->summary->jobs, g_hash_table_lookup(output->paths, paths->data));
     bool is_written = true;
     for (const GList *path = paths; path; path = path->next) {
-        g_autoptr(GPtrArray) own = g_ptr_array_new();
-        for (guint i = 0; i < results->findings->len; i++) {
-            g_autofree char *destination = output_path_for(output, results->findings->pdata[i]);
-            if (g_str_equal(destination, path->data))
-                g_ptr_array_add(own, results->findings->pdata[i]);
-        }
-        Results part = *results;
-        part.findings = own;
-        part.summary = path == paths ? results->summary : &uncounted;
-        is_written &= write_results(output, path->data, part, options, is_written ? error : NULL);
+        const Part *part = g_hash_table_lookup(output->paths, path->data);
+        g_autoptr(Jobs) jobs = jobs_select(results->summary->jobs, part->ranks);
+        Summary summary = path == paths ? *results->summary : uncounted;
+        summary.jobs = jobs;
+        Results own = *results;
+        own.findings = part->findings;
+        own.summary = &summary;
+        is_written &= write_results(output, path->data, own, options, is_written ? error : NULL);
     }
     return is_written;
 }

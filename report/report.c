@@ -134,49 +134,16 @@ bool report_merge_requested(const Report *report) {
     return report->options.merge;
 }
 
-static bool merge_summary(Report *report, const char *path, json_t *record, GError **error) {
-    json_int_t schema = json_integer_value(json_object_get(record, "schema"));
-    if (schema != REPORT_SCHEMA)
-        return REPORT_FAIL(error, "this release reads schema %d of the JSON report, not %" JSON_INTEGER_FORMAT,
-                           REPORT_SCHEMA, schema);
-    summary_merge_json(&report->summary, record);
-    if (!json_is_true(json_object_get(record, "complete")) && !json_array_size(json_object_get(record, "gaps")))
-        report_add_gap(report, path, "the run behind this report was incomplete");
-    return true;
+Summary *report_summary(Report *report) {
+    return &report->summary;
 }
 
-static bool merge_line(Report *report, const char *path, const char *line, bool *whole, GError **error) {
-    json_error_t problem;
-    g_autoptr(json_t) record = json_loads(line, JSON_ALLOW_NUL, &problem);
-    const char *type = json_string_value(json_object_get(record, "type"));
-    if (!type)
-        return REPORT_FAIL(error, "not a report from --format json: %s",
-                           record ? "a record has no type" : problem.text);
-    *whole = g_str_equal(type, "summary");
-    if (*whole)
-        return merge_summary(report, path, record, error);
-    if (!g_str_equal(type, "finding"))
-        return true;
-    Finding *finding = finding_from_json(record, error);
-    if (finding)
-        report_add(report, finding);
-    return finding != NULL;
+const char *report_output_path(const Report *report) {
+    return report->options.output;
 }
 
-bool report_merge_file(Report *report, const char *path, GError **error) {
-    g_autofree char *text = file_read_text(path, "report", error);
-    if (!text)
-        return false;
-    bool whole = false;
-    char *rest = text;
-    for (int number = 1; rest; number++) {
-        char *line = g_strchomp(strsep(&rest, "\n"));
-        if (*line && !merge_line(report, path, line, &whole, error)) {
-            g_prefix_error(error, "%s:%d: ", path, number);
-            return false;
-        }
-    }
-    return whole || REPORT_FAIL(error, "%s: the report is cut short: it does not end in a summary", path);
+const char *report_written_baseline(const Report *report) {
+    return report->options.write_baseline;
 }
 
 const Config *report_config(const Report *report) {
@@ -329,17 +296,18 @@ static bool apply_baseline(Report *report, GError **error) {
 
 static bool fix_and_write(Report *report, GError **error) {
     Results *results = &report->results;
-    if (report->fix_mode == FIX_NOTHING)
-        return output_write(report->output, results, &report->options, error);
-    if (report->options.merge)
+    if (report->fix_mode != FIX_NOTHING && report->options.merge)
         return REPORT_FAIL(error, "--fix and --diff work on sources, not with --merge");
-    g_autoptr(FixPlan) plan = fix_plan_new(results->findings, results->sources);
-    if (report->fix_mode == FIX_AS_DIFF) {
-        g_autoptr(GString) diff = fix_plan_diff(plan);
-        return output_write_instead(report->output, diff, results, &report->options, error);
-    }
-    return fix_plan_apply(plan, report->started, results->findings, &report->summary, error) &&
-           output_write(report->output, results, &report->options, error);
+    g_autoptr(FixPlan) plan =
+        report->fix_mode == FIX_NOTHING ? NULL : fix_plan_new(results->findings, results->sources);
+    if (report->fix_mode == FIX_FILES &&
+        !fix_plan_apply(plan, report->started, results->findings, &report->summary, error))
+        return false;
+    summary_sort(&report->summary);
+    if (report->fix_mode != FIX_AS_DIFF)
+        return output_write(report->output, results, &report->options, error);
+    g_autoptr(GString) diff = fix_plan_diff(plan);
+    return output_write_instead(report->output, diff, results, &report->options, error);
 }
 
 static ReportOutcome outcome(const Report *report) {
@@ -347,7 +315,10 @@ static ReportOutcome outcome(const Report *report) {
     const Finding *worst = results->findings->len ? results->findings->pdata[0] : NULL;
     if (worst && (int)worst->severity >= results->fail_level)
         return REPORT_FINDINGS;
-    return report->summary.gaps->len && !report->options.allow_incomplete ? REPORT_INCOMPLETE : REPORT_CLEAN;
+    /* cudaguard exits as its program did. cudalint, merging its reports, has no status of its own for that. */
+    Failure failure = jobs_failure(report->summary.jobs);
+    bool is_incomplete = report->summary.gaps->len || (results->tool == TOOL_LINT && failure.status);
+    return is_incomplete && !report->options.allow_incomplete ? REPORT_INCOMPLETE : REPORT_CLEAN;
 }
 
 ReportOutcome report_finish(Report *report, GError **error) {

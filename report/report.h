@@ -4,6 +4,7 @@
 
 #include "report/config.h"
 #include "report/finding.h"
+#include "report/summary.h"
 #include "report/targets.h"
 
 #include <jansson.h>
@@ -42,8 +43,10 @@ bool report_open(Report *report, GError **error);
 /* Whether -o and --write-baseline can be written, and spare all inputs named so far. */
 bool report_check_outputs(Report *report, GError **error);
 bool report_merge_requested(const Report *report);
-/* Takes in the findings and the summary of a JSON Lines report. Records of other types are passed over. */
-bool report_merge_file(Report *report, const char *path, GError **error);
+/* The values of -o and --write-baseline, or NULL. */
+const char *report_output_path(const Report *report);
+const char *report_written_baseline(const Report *report);
+Summary *report_summary(Report *report);
 const Config *report_config(const Report *report);
 RuleSet report_disabled_rules(const Report *report);
 

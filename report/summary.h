@@ -1,7 +1,9 @@
-/* What a run checked and what it did not. Everything is kept sorted and once, so that neither the order in which
+/* What a run checked and what it did not. Everything is kept once and shown sorted, so that neither the order in which
  * workers finish nor merging changes the result. */
 #ifndef REPORT_SUMMARY_H
 #define REPORT_SUMMARY_H
+
+#include "report/jobs.h"
 
 #include <glib.h>
 #include <jansson.h>
@@ -13,6 +15,7 @@ enum { REPORT_SCHEMA = 1 };
 typedef struct {
     char *file; /* as shown; "" when the gap belongs to no file */
     char *message;
+    bool is_absent_ranks; /* which a merge with their reports closes */
 } Gap;
 
 typedef struct {
@@ -27,6 +30,8 @@ typedef struct {
     GPtrArray *counts;  /* of Count */
     guint64 suppressed;
     guint64 baselined;
+    Jobs *jobs;
+    GHashTable *index; /* of the gaps, remarks and counts */
 } Summary;
 
 /* The gap as a sentence of its own. */
@@ -37,8 +42,14 @@ void summary_clear(Summary *summary);
 void summary_add_gap(Summary *summary, const char *file, const char *message);
 void summary_add_remark(Summary *summary, const char *remark);
 void summary_count(Summary *summary, const char *key, const char *label, guint64 amount);
+/* At the end of a run: the ranks that it should have seen and did not. */
+void summary_name_unseen_ranks(Summary *summary);
+/* At the end of a merge: the ranks that are absent, and those that failed. */
+void summary_describe_merged_jobs(Summary *summary);
+/* Before the summary is shown. */
+void summary_sort(Summary *summary);
 
-/* Adds the summary's fields to a record, and takes in those of one. */
+/* Adds the summary's fields to a record, and takes in those of a sound one. */
 void summary_to_json(const Summary *summary, json_t *record);
 void summary_merge_json(Summary *summary, json_t *record);
 

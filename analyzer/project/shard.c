@@ -1,7 +1,7 @@
 /* A shard's report holds, besides its findings:
  *
- *     {"type":"shard", "schema":1, "index":I, "count":N, "build":..., "root":..., "notices":[...]}
- *     {"type":"unit", "path":..., "tentative":false, "ir":BASE64 or "failure":...}     one for each file
+ *     {"type":"shard", "schema":1, "index":I, "count":N, "build":..., "root":..., "units":N, "notices":[...]}
+ *     {"type":"unit", "path":..., "tentative":false, "ir":BASE64 and "digest":..., or "failure":...}
  *
  * Paths and texts are escaped as in C, since JSON cannot hold every file name. Paths below the root (the shard's
  * working directory) move to the working directory of the merge. */
@@ -12,6 +12,8 @@
 #include "analyzer/project/summary.h"
 #include "analyzer/project/unit.h"
 #include "report/error.h"
+#include "report/merge.h"
+#include "report/stored.h"
 
 #include <string.h>
 
@@ -20,10 +22,9 @@ enum { SHARD_SCHEMA = 1 };
 typedef struct {
     GPtrArray *units;
     GArray *notices;
-    GHashTable *indexes; /* the set of shards seen */
-    int count;
-    const char *root; /* of the report being read; NULL until its shard record */
-    bool has_summary;
+    bool has_notices;
+    const char *root; /* of the shard being read; NULL until its shard record */
+    int units_due;    /* from that shard */
 } Merge;
 
 /* Neighbours by path stay together, so that most programs lie whole in one shard. */
@@ -56,6 +57,8 @@ static json_t *encode_unit(const Unit *unit) {
     g_autofree char *ir =
         unit->bytes ? g_base64_encode(g_bytes_get_data(unit->bytes, NULL), g_bytes_get_size(unit->bytes)) : NULL;
     json_object_set_new(record, ir ? "ir" : "failure", ir ? json_string(ir) : encode_text(unit->failure));
+    if (ir)
+        json_object_set_new(record, "digest", json_string(unit->digest));
     return record;
 }
 
@@ -66,9 +69,10 @@ void shard_export(Report *report, const Project *project, const Options *options
         json_array_append_new(notices, json_pack("{sososb}", "path", encode_text(notice.file), "text",
                                                  encode_text(notice.text), "gap", notice.is_gap));
     }
-    report_add_record(report, json_pack("{sssisisisssoso}", "type", "shard", "schema", SHARD_SCHEMA, "index",
-                                        options->shard, "count", options->shard_count, "build", frontend_identity,
-                                        "root", encode_text(path_resolve(NULL, ".")), "notices", notices));
+    report_add_record(report,
+                      json_pack("{sssisisisssosiso}", "type", "shard", "schema", SHARD_SCHEMA, "index", options->shard,
+                                "count", options->shard_count, "build", frontend_identity, "root",
+                                encode_text(path_resolve(NULL, ".")), "units", (int)units->len, "notices", notices));
     for (guint i = 0; i < units->len; i++)
         report_add_record(report, encode_unit(units->pdata[i]));
     report_add_remark(report,
@@ -84,34 +88,36 @@ static const char *decode_path(const Merge *merge, const json_t *record) {
     return path_resolve(NULL, relative);
 }
 
+/* The IR changes with the build. */
+static bool can_read(const json_t *record) {
+    return json_integer_value(json_object_get(record, "schema")) == SHARD_SCHEMA &&
+           g_strcmp0(json_string_value(json_object_get(record, "build")), frontend_identity) == 0 &&
+           json_object_get(record, "units");
+}
+
 static bool read_shard(Merge *merge, json_t *record, GError **error) {
-    int schema, index, count;
-    const char *build;
-    if (json_unpack(record, "{sisisiss}", "schema", &schema, "index", &index, "count", &count, "build", &build) != 0 ||
-        index < 1 || index > count || !(merge->root = decode_text(record, "root")) || !g_path_is_absolute(merge->root))
+    json_t *notices;
+    if (json_unpack(record, "{siso}", "units", &merge->units_due, "notices", &notices) != 0 ||
+        !json_is_array(notices) || !(merge->root = decode_text(record, "root")) || !g_path_is_absolute(merge->root))
         return REPORT_FAIL(error, "its shard record is damaged");
-    if (schema != SHARD_SCHEMA || strcmp(build, frontend_identity) != 0)
-        return REPORT_FAIL(error, "another version of cudalint wrote it");
-    if (merge->count && count != merge->count)
-        return REPORT_FAIL(error, "it is one of %d shards, but an earlier report is one of %d", count, merge->count);
-    if (!g_hash_table_add(merge->indexes, GINT_TO_POINTER(index)))
-        return REPORT_FAIL(error, "shard %d/%d was given twice", index, count);
-    const json_t *notices = merge->count ? NULL : json_object_get(record, "notices"); /* the same in every shard */
     for (size_t i = 0; i < json_array_size(notices); i++) {
-        const json_t *notice = json_array_get(notices, i);
-        if (decode_text(notice, "text"))
-            notice_add(merge->notices, json_is_true(json_object_get(notice, "gap")), decode_path(merge, notice), "%s",
+        const json_t *notice = json_array_get(notices, i), *is_gap = json_object_get(notice, "gap");
+        if (!decode_text(notice, "text") || !json_is_boolean(is_gap))
+            return REPORT_FAIL(error, "its shard record is damaged");
+        if (!merge->has_notices) /* they are the same in every shard */
+            notice_add(merge->notices, json_is_true(is_gap), decode_path(merge, notice), "%s",
                        decode_text(notice, "text"));
     }
-    merge->count = count;
+    merge->has_notices = true;
     return true;
 }
 
 static bool read_unit(Merge *merge, const json_t *record, GError **error) {
+    merge->units_due--;
     const char *path = merge->root ? decode_path(merge, record) : NULL;
     const char *ir = json_string_value(json_object_get(record, "ir"));
     const char *failure = decode_text(record, "failure");
-    if (!path || (!ir && !failure))
+    if (!path || (!ir && !failure) || !json_is_boolean(json_object_get(record, "tentative")))
         return REPORT_FAIL(error, "a unit record is damaged");
     Unit *unit = units_add(merge->units, path);
     unit->is_tentative = json_is_true(json_object_get(record, "tentative"));
@@ -121,7 +127,8 @@ static bool read_unit(Merge *merge, const json_t *record, GError **error) {
     size_t size;
     guchar *bytes = g_base64_decode(ir, &size);
     unit_set_bytes(unit, g_bytes_new_take(bytes, size));
-    unit_load(unit);
+    if (g_strcmp0(unit->digest, json_string_value(json_object_get(record, "digest"))) == 0)
+        unit_load(unit);
     if (!unit->ir)
         return REPORT_FAIL(error, "the IR of %s is damaged", path_shown(path));
     if (merge->root != path_resolve(NULL, "."))
@@ -129,57 +136,31 @@ static bool read_unit(Merge *merge, const json_t *record, GError **error) {
     return true;
 }
 
-static bool read_record(Merge *merge, const char *line, size_t length, GError **error) {
-    json_auto_t *record = json_loadb(line, length, 0, NULL);
-    const char *type = json_string_value(json_object_get(record, "type"));
-    if (!type)
-        return !merge->root || strspn(line, " \r") >= length || REPORT_FAIL(error, "a line is not a JSON record");
-    merge->has_summary = strcmp(type, "summary") == 0;
-    if (strcmp(type, "shard") == 0)
-        return read_shard(merge, record, error);
-    return strcmp(type, "unit") != 0 || read_unit(merge, record, error);
+static bool end_shard(const Merge *merge, GError **error) {
+    return !merge->units_due || REPORT_FAIL(error, "it is damaged: a shard does not hold the files that it counts");
 }
 
-static bool read_records(Merge *merge, const char *text, size_t size, GError **error) {
+static bool read_records(void *context, const json_t *records, GError **error) {
+    Merge *merge = context;
     merge->root = NULL;
-    for (const char *line = text, *end; line < text + size; line = end + 1) {
-        end = strchrnul(line, '\n');
-        if (!read_record(merge, line, end - line, error))
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        json_t *record = json_array_get(records, i);
+        if (record_is(record, "shard") && !(end_shard(merge, error) && read_shard(merge, record, error)))
+            return false;
+        if (record_is(record, "unit") && !read_unit(merge, record, error))
             return false;
     }
-    return !merge->root || merge->has_summary || REPORT_FAIL(error, "it is cut short: it has no summary");
+    return end_shard(merge, error);
 }
 
 static int compare_units(const void *a, const void *b) {
     return strcmp((*(Unit *const *)a)->path, (*(Unit *const *)b)->path);
 }
 
-static void name_missing_shards(const Merge *merge) {
-    enum { MAX_NAMED = 20 };
-    int named = 0;
-    for (int i = 0; i < merge->count && named < MAX_NAMED; i++) {
-        if (!g_hash_table_contains(merge->indexes, GINT_TO_POINTER(i + 1))) {
-            notice_add(merge->notices, true, NULL, "shard %d/%d is not among the reports", i + 1, merge->count);
-            named++;
-        }
-    }
-}
-
 bool shard_merge(char *const *paths, Report *report, GPtrArray *units, GArray *notices, GError **error) {
-    g_autoptr(GHashTable) indexes = g_hash_table_new(NULL, NULL);
-    Merge merge = {.units = units, .notices = notices, .indexes = indexes};
-    for (; *paths; paths++) {
-        g_autofree char *text = NULL;
-        size_t size = 0;
-        g_file_get_contents(*paths, &text, &size, NULL); /* report_merge_file names what is wrong with it */
-        if (!read_records(&merge, text ? text : "", size, error)) {
-            g_prefix_error(error, "cannot merge '%s': ", *paths);
-            return false;
-        }
-        if (!merge.root && !report_merge_file(report, *paths, error))
-            return false;
-    }
+    Merge merge = {.units = units, .notices = notices};
+    if (!report_merge(report, paths, &(ShardReader){can_read, read_records, &merge}, error))
+        return false;
     g_ptr_array_sort(units, compare_units);
-    name_missing_shards(&merge);
     return true;
 }

@@ -9,7 +9,8 @@
 void shard_select(Project *project, const Options *options);
 /* Adds the records that carry the Units and the project's notices. */
 void shard_export(Report *report, const Project *project, const Options *options, const GPtrArray *units);
-/* Appends the Units and Notices of the shards among `paths`. Other reports go straight into `report`. */
+/* Appends the Units and Notices of the shards among `paths`. Other reports, and another build's shards, go straight
+ * into `report`. */
 bool shard_merge(char *const *paths, Report *report, GPtrArray *units, GArray *notices, GError **error);
 
 #endif

@@ -1,7 +1,6 @@
 #include "interposer/launcher/coverage.h"
 
 #include "report/files.h"
-#include "rules/rank.h"
 
 #include <fcntl.h>
 #include <gelf.h>
@@ -12,8 +11,7 @@ struct Coverage {
     const RunFile *run;
     Report *report;
     GHashTable *inspected; /* a set of programs' paths */
-    GHashTable *ranks;     /* the set of those seen */
-    int job_size;
+    bool has_seen_rank;
     bool used_srun;
     guint64 programs;
     guint64 cuda_processes;
@@ -21,16 +19,13 @@ struct Coverage {
 };
 
 Coverage *coverage_new(const RunFile *run, Report *report) {
-    Coverage coverage = {.run = run,
-                         .report = report,
-                         .inspected = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                         .ranks = g_hash_table_new(NULL, NULL)};
+    Coverage coverage = {
+        .run = run, .report = report, .inspected = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return g_memdup2(&coverage, sizeof coverage);
 }
 
 void coverage_free(Coverage *coverage) {
     g_hash_table_unref(coverage->inspected);
-    g_hash_table_unref(coverage->ranks);
     g_free(coverage);
 }
 
@@ -100,10 +95,8 @@ static void check_delegation(Coverage *coverage, const char *path) {
 void coverage_add_program(Coverage *coverage, const StartRecord *start, const char *path) {
     check_delegation(coverage, path);
     coverage->programs++;
-    if (start->rank >= 0 && start->rank < start->ranks) {
-        g_hash_table_add(coverage->ranks, GINT_TO_POINTER(start->rank));
-        coverage->job_size = MAX(coverage->job_size, start->ranks);
-    }
+    coverage->has_seen_rank |= start->rank >= 0 && start->rank < start->ranks;
+    jobs_add_rank(report_summary(coverage->report)->jobs, start->rank, start->ranks);
     const char *consequence = what_needs_shared_runtime(coverage->run);
     if (!consequence && start->no_cupti)
         consequence = coverage->run->settings.no_cupti
@@ -122,19 +115,11 @@ void coverage_add_board(Coverage *coverage, const Board *board) {
     report_add_process(coverage->report, board->process, board->rank);
 }
 
-/* A cudaguard that is itself a rank answers for that rank alone. */
 static void check_ranks(const Coverage *coverage) {
-    int seen = (int)g_hash_table_size(coverage->ranks), own_job_size;
-    bool is_one_rank = rank_from_environment(&own_job_size) >= 0 && own_job_size == coverage->job_size;
-    if (coverage->used_srun && !seen)
+    if (coverage->used_srun && !coverage->has_seen_rank)
         report_add_gap(coverage->report, NULL,
                        "the tasks that srun started on other hosts: use srun cudaguard PROGRAM");
-    if (seen < coverage->job_size && !is_one_rank)
-        report_add_gap(
-            coverage->report, NULL,
-            "%d of %d ranks ran on another host or outside this process tree. Start cudaguard in each rank, "
-            "as in mpirun cudaguard --format json -o rank%%r.json PROGRAM, and join the reports with --merge",
-            coverage->job_size - seen, coverage->job_size);
+    summary_name_unseen_ranks(report_summary(coverage->report));
 }
 
 guint64 coverage_finish(Coverage *coverage) {

@@ -1,6 +1,7 @@
 /* cudaguard: run the program with the guard preloaded, collect from its process tree, and report. */
 #include "interposer/launcher/coverage.h"
 #include "interposer/launcher/supervisor.h"
+#include "report/merge.h"
 
 #include <locale.h>
 
@@ -15,10 +16,11 @@ static int exit_status(const Options *options, ReportOutcome outcome, Ending end
 }
 
 static int merge_reports(const Options *options, Report *report, GError **error) {
-    for (char **path = options->arguments; *path; path++)
-        if (!report_merge_file(report, *path, error))
-            return EXIT_TROUBLE;
-    return exit_status(options, report_finish(report, error), (Ending){0});
+    if (!report_merge(report, options->arguments, NULL, error))
+        return EXIT_TROUBLE;
+    Failure failure = jobs_failure(report_summary(report)->jobs);
+    return exit_status(options, report_finish(report, error),
+                       (Ending){.status = failure.status, .timed_out = failure.timed_out});
 }
 
 static int guard_program(const Options *options, Report *report, GError **error) {
@@ -26,7 +28,10 @@ static int guard_program(const Options *options, Report *report, GError **error)
     g_autoptr(Folder) folder = trace || !options->trace ? folder_create(options, report, error) : NULL;
     if (!folder)
         return EXIT_TROUBLE;
+    Jobs *jobs = report_summary(report)->jobs;
+    jobs_add_own_rank(jobs);
     if (!coverage_check_program(folder->run, report, options->arguments[0])) {
+        jobs_add_ending(jobs, (Failure){.status = EXIT_TROUBLE});
         report_finish(report, error);
         return EXIT_TROUBLE;
     }
@@ -38,6 +43,7 @@ static int guard_program(const Options *options, Report *report, GError **error)
         report_add_gap(report, NULL, "anything: the run made no CUDA call, and --require-cuda demands one");
         ending.status = EXIT_TROUBLE;
     }
+    jobs_add_ending(jobs, (Failure){ending.status, ending.timed_out});
     int status = exit_status(options, report_finish(report, error), ending);
     return *error || !trace || trace_finish(trace, error) ? status : EXIT_TROUBLE;
 }

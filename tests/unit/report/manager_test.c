@@ -1,4 +1,5 @@
 /* From report_add to the text and the outcome. */
+#include "report/merge.h"
 #include "tests/unit/report/support.h"
 
 static void text_shows_the_line_the_story_and_the_remedy(G_GNUC_UNUSED void **state) {
@@ -149,11 +150,24 @@ static void each_rank_gets_a_file_and_merging_adds_up(G_GNUC_UNUSED void **state
     assert_contains(file_text("rank2"), "\"errors\":0");
 
     report = open_report(TOOL_GUARD, "");
-    assert_true(report_merge_file(report, "rank0", NULL) && report_merge_file(report, "rank1", NULL) &&
-                report_merge_file(report, "rank2", NULL));
+    assert_true(report_merge(report, (char *[]){"rank0", "rank1", "rank2", NULL}, NULL, NULL));
     const char *text = finish(report, REPORT_FINDINGS);
     assert_contains(text, "seen 2 times");
     assert_contains(text, "calls: 7\n");
+}
+
+static void a_rank_is_vouched_for_by_its_own_file_alone(G_GNUC_UNUSED void **state) {
+    Report *report = open_report(TOOL_GUARD, "--format json -o rank%r");
+    for (int rank = 0; rank < 4; rank++) {
+        jobs_add_rank(report_summary(report)->jobs, rank, 4);
+        if (rank < 3) /* the last made no CUDA call, and so gets no file */
+            report_add_process(report, 100 + rank, rank);
+    }
+    finish(report, REPORT_CLEAN);
+
+    report = open_report(TOOL_GUARD, "");
+    assert_true(report_merge(report, (char *[]){"rank0", "rank2", NULL}, NULL, NULL));
+    assert_contains(finish(report, REPORT_INCOMPLETE), "not checked: rank 1 of 4 is not");
 }
 
 int main(void) {
@@ -166,6 +180,7 @@ int main(void) {
         SCRATCH_TEST(comments_silence_only_what_they_name),
         SCRATCH_TEST(json_loses_nothing),
         SCRATCH_TEST(each_rank_gets_a_file_and_merging_adds_up),
+        SCRATCH_TEST(a_rank_is_vouched_for_by_its_own_file_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
