@@ -20,6 +20,7 @@ endmacro()
 
 require_module(GLIB glib-2.0>=2.68 libglib2.0-dev)
 require_module(JANSSON jansson>=2.13 libjansson-dev)
+require_module(ZLIB zlib zlib1g-dev)
 require_module(DW libdw libdw-dev)
 if(BUILD_TESTING)
   require_module(CMOCKA cmocka libcmocka-dev)

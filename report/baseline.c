@@ -3,122 +3,72 @@
 #include "report/error.h"
 #include "report/escape.h"
 #include "report/files.h"
+#include "report/identity.h"
 #include "report/rule_set.h"
 #include "report/write.h"
 
-enum { BASELINE_VERSION = 1, FINGERPRINT_DIGITS = 32, CONTEXT_DIGITS = 8, CONTEXT_REACH = 20 };
+enum { BASELINE_VERSION = 1 };
 
 typedef struct {
-    const char *file;
-    const char *context;
     Severity severity;
     bool used;
 } Entry;
 
+/* The entries that one key finds: for each severity their positions in the file, less some that are used. */
+typedef struct {
+    GQueue positions[SEVERITY_ERROR + 1];
+} Alike;
+
 struct Baseline {
-    json_t *document;    /* owns the entries' strings */
-    GHashTable *entries; /* key -> GArray of Entry */
+    GArray *entries;   /* of Entry */
+    GHashTable *alike; /* key -> Alike. Each entry has two keys: with its context, and without */
 };
 
-static void append_squeezed(GString *out, const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
-    for (const char *at = valid; *at; at++)
-        if (!g_ascii_isspace(*at))
-            g_string_append_c(out, *at);
-    g_string_append_c(out, '\n');
+/* An entry's key is this and then its path. `context` may be NULL. */
+static GString *begin_entry_key(const char *rule, const char *function, const char *code, const char *context) {
+    g_autofree char *short_code = identity_short_code(code);
+    GString *key = identity_key(rule, NULL, function, short_code);
+    if (context)
+        g_string_append_printf(key, "@%s", context);
+    return g_string_append_c(key, ':');
 }
 
-static GString *key_of(const char *rule, const char *file, const char *function, const char *code) {
-    GString *key = g_string_new(NULL);
-    const char *const parts[] = {rule, file, function, code};
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        append_squeezed(key, parts[i]);
-    return key;
+static void free_alike(void *data) {
+    Alike *alike = data;
+    for (size_t i = 0; i < G_N_ELEMENTS(alike->positions); i++)
+        g_queue_clear(&alike->positions[i]);
+    g_free(alike);
 }
 
-static char *digest(const GString *text, size_t digits) {
-    char *sum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, (gssize)text->len);
-    sum[digits] = '\0';
-    return sum;
-}
-
-/* The path within the file's repository; outside one, the path below `folder` or else the bare name. */
-static const char *project_path(const Finding *finding, const char *folder, GHashTable *known) {
-    const char *file = finding_anchor(finding).file, *path = g_hash_table_lookup(known, file);
-    if (path)
-        return path;
-    g_autofree char *repository = finding->place.file ? path_find_upwards(file, ".git") : NULL;
-    if (repository || folder)
-        path = path_below(file, repository ? repository : folder);
-    path = path ? path : path_name(file);
-    g_hash_table_insert(known, (void *)file, (void *)path);
-    return path;
-}
-
-void findings_identify(GPtrArray *findings, Sources *sources) {
-    g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) occurrences = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < findings->len; i++) {
-        Finding *finding = findings->pdata[i];
-        if (!finding->code) {
-            g_autofree char *code = source_code(sources_get(sources, finding->place.file), finding->place.line);
-            finding->code = finding_keep(finding, code);
-        }
-        /* A merged finding keeps the fingerprint that it came with, unless another has it. */
-        while (!finding->fingerprint || !g_hash_table_add(taken, (void *)finding->fingerprint)) {
-            g_autoptr(GString) key = key_of(rule_get(finding->rule)->name, project_path(finding, NULL, paths),
-                                            finding->function, finding->code);
-            guint occurrence = GPOINTER_TO_UINT(g_hash_table_lookup(occurrences, key->str));
-            g_hash_table_insert(occurrences, g_strdup(key->str), GUINT_TO_POINTER(occurrence + 1));
-            g_string_append_printf(key, "%u", occurrence);
-            g_autofree char *fingerprint = digest(key, FINGERPRINT_DIGITS);
-            finding->fingerprint = finding_keep(finding, fingerprint);
-        }
+static bool read_entry(Baseline *baseline, json_t *record) {
+    const char *rule, *severity, *file, *function, *code, *contexts[] = {NULL, NULL};
+    Entry entry = {0};
+    if (json_unpack(record, "{ss ss ss ss ss ss}", "rule", &rule, "severity", &severity, "file", &file, "function",
+                    &function, "code", &code, "context", &contexts[0]) != 0 ||
+        !severity_parse(severity, &entry.severity))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(contexts); i++) {
+        g_autoptr(GString) key = g_string_append(begin_entry_key(rule, function, code, contexts[i]), file);
+        Alike *alike = g_hash_table_lookup(baseline->alike, key->str);
+        if (!alike)
+            g_hash_table_insert(baseline->alike, g_strdup(key->str), alike = g_new0(Alike, 1));
+        g_queue_push_tail(&alike->positions[entry.severity], GUINT_TO_POINTER(baseline->entries->len));
     }
+    g_array_append_val(baseline->entries, entry);
+    return true;
 }
 
-/* A digest of the code before and after the finding. Of several equal lines, it tells the old ones from a new one. */
-static char *context_of(const Finding *finding, Sources *sources) {
-    const SourceFile *file = sources_get(sources, finding->place.file);
-    g_autoptr(GString) neighbours = g_string_new(NULL);
-    for (int step = -1; step <= 1; step += 2) {
-        for (int distance = 1; distance <= CONTEXT_REACH; distance++) {
-            g_autofree char *code = source_code(file, finding->place.line + step * distance);
-            if (*code) {
-                append_squeezed(neighbours, code);
-                break;
-            }
-        }
-    }
-    return digest(neighbours, CONTEXT_DIGITS);
-}
-
-static bool read_entries(Baseline *baseline, const char *path, GError **error) {
-    json_t *entries, *record;
+static bool read_entries(Baseline *baseline, json_t *document, const char *path, GError **error) {
+    json_t *entries;
     int version;
-    size_t i;
-    if (json_unpack(baseline->document, "{si}", "baseline", &version) == 0 && version != BASELINE_VERSION)
+    if (json_unpack(document, "{si}", "baseline", &version) == 0 && version != BASELINE_VERSION)
         return REPORT_FAIL(error, "%s: this release reads version %d of the baseline, not %d", path, BASELINE_VERSION,
                            version);
-    if (json_unpack(baseline->document, "{si so}", "baseline", &version, "findings", &entries) != 0 ||
-        !json_is_array(entries))
+    if (json_unpack(document, "{si so}", "baseline", &version, "findings", &entries) != 0 || !json_is_array(entries))
         return REPORT_FAIL(error, "%s: not a baseline (--write-baseline makes one)", path);
-    json_array_foreach(entries, i, record) {
-        const char *rule, *severity, *function, *code;
-        Entry entry = {0};
-        if (json_unpack(record, "{ss ss ss ss ss ss}", "rule", &rule, "severity", &severity, "file", &entry.file,
-                        "function", &function, "code", &code, "context", &entry.context) != 0 ||
-            !severity_parse(severity, &entry.severity))
+    for (size_t i = 0; i < json_array_size(entries); i++)
+        if (!read_entry(baseline, json_array_get(entries, i)))
             return REPORT_FAIL(error, "%s: entry %zu of the baseline is damaged", path, i + 1);
-        g_autoptr(GString) key = key_of(rule, path_name(entry.file), function, code);
-        GArray *alike = g_hash_table_lookup(baseline->entries, key->str);
-        if (!alike) {
-            alike = g_array_new(false, false, sizeof(Entry));
-            g_hash_table_insert(baseline->entries, g_strdup(key->str), alike);
-        }
-        g_array_append_val(alike, entry);
-    }
     return true;
 }
 
@@ -127,15 +77,15 @@ Baseline *baseline_load(const char *path, GError **error) {
     if (!text)
         return NULL;
     json_error_t problem;
-    json_t *document = json_loads(text, 0, &problem);
+    g_autoptr(json_t) document = json_loads(text, 0, &problem);
     if (!document) {
         (void)REPORT_FAIL(error, "%s:%d: not a baseline: %s", path, problem.line, problem.text);
         return NULL;
     }
     Baseline *baseline = g_new(Baseline, 1);
-    *baseline =
-        (Baseline){document, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref)};
-    if (!read_entries(baseline, path, error))
+    *baseline = (Baseline){g_array_new(false, false, sizeof(Entry)),
+                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_alike)};
+    if (!read_entries(baseline, document, path, error))
         g_clear_pointer(&baseline, baseline_free);
     return baseline;
 }
@@ -143,45 +93,51 @@ Baseline *baseline_load(const char *path, GError **error) {
 void baseline_free(Baseline *baseline) {
     if (!baseline)
         return;
-    g_hash_table_unref(baseline->entries);
-    json_decref(baseline->document);
+    g_array_unref(baseline->entries);
+    g_hash_table_unref(baseline->alike);
     g_free(baseline);
 }
 
-/* Whether `tail` is `path` or its last components, so that it matters neither where the checkout is nor where we are.
- */
-static bool ends_with_path(const char *path, const char *tail) {
-    size_t rest = strlen(path) - strlen(tail);
-    return g_str_has_suffix(path, tail) && (rest == 0 || path[rest - 1] == '/');
+/* The first in the file that is unused and at least this severe, or NULL. */
+static Entry *first_unused(const Baseline *baseline, Alike *alike, Severity least) {
+    Entry *first = NULL;
+    for (Severity severity = least; alike && severity <= SEVERITY_ERROR; severity++) {
+        for (GQueue *queue = &alike->positions[severity]; queue->length; g_queue_pop_head(queue)) {
+            Entry *entry = &g_array_index(baseline->entries, Entry, GPOINTER_TO_UINT(g_queue_peek_head(queue)));
+            if (!entry->used) {
+                first = first && first < entry ? first : entry;
+                break;
+            }
+        }
+    }
+    return first;
 }
 
-/* Uses up the finding's entry, the one with the longest path. A finding that has become more severe has none. */
+/* Uses up the finding's entry. Its path is the finding's or the last components of that, the more the better, so that
+ * it matters neither where the checkout is nor where we are. A finding that has become more severe has none. */
 static bool claim_entry(Baseline *baseline, const Finding *finding, const char *context) {
     g_autofree char *file = g_utf8_make_valid(finding_anchor(finding).file, -1);
-    g_autoptr(GString) key = key_of(rule_get(finding->rule)->name, path_name(file), finding->function, finding->code);
-    GArray *alike = g_hash_table_lookup(baseline->entries, key->str);
-    Entry *best = NULL;
-    for (guint i = 0; alike && i < alike->len; i++) {
-        Entry *entry = &g_array_index(alike, Entry, i);
-        if (!entry->used && entry->severity >= finding->severity &&
-            (!context || g_str_equal(context, entry->context)) && ends_with_path(file, entry->file) &&
-            (!best || strlen(entry->file) > strlen(best->file)))
-            best = entry;
+    g_autoptr(GString) key = begin_entry_key(rule_get(finding->rule)->name, finding->function, finding->code, context);
+    size_t start = key->len;
+    for (const char *tail = file; tail; tail = strchr(tail, '/') ? strchr(tail, '/') + 1 : NULL) {
+        g_string_append(g_string_truncate(key, start), tail);
+        Entry *entry = first_unused(baseline, g_hash_table_lookup(baseline->alike, key->str), finding->severity);
+        if (entry) {
+            entry->used = true;
+            return true;
+        }
     }
-    if (best)
-        best->used = true;
-    return best != NULL;
+    return false;
 }
 
 guint baseline_filter(Baseline *baseline, GPtrArray *findings, Sources *sources) {
     guint before = findings->len;
+    g_autoptr(GPtrArray) contexts = identity_contexts(findings, sources);
     for (int by_context = 1; by_context >= 0; by_context--) {
         guint kept = 0;
-        for (guint i = 0; i < findings->len; i++) {
-            g_autofree char *context = by_context ? context_of(findings->pdata[i], sources) : NULL;
-            if (!claim_entry(baseline, findings->pdata[i], context))
+        for (guint i = 0; i < findings->len; i++)
+            if (!claim_entry(baseline, findings->pdata[i], by_context ? contexts->pdata[i] : NULL))
                 findings->pdata[kept++] = findings->pdata[i];
-        }
         g_ptr_array_set_size(findings, (gint)kept);
     }
     return before - findings->len;
@@ -206,14 +162,15 @@ static char *common_folder(const GPtrArray *findings) {
 bool baseline_write(const char *path, const GPtrArray *findings, Sources *sources, GError **error) {
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree char *folder = common_folder(findings);
+    g_autoptr(GPtrArray) contexts = identity_contexts(findings, sources);
     g_autoptr(GString) out = g_string_new(NULL);
     g_string_printf(out, "{\"baseline\": %d, \"findings\": [", BASELINE_VERSION);
     for (guint i = 0; i < findings->len; i++) {
         const Finding *finding = findings->pdata[i];
-        g_autofree char *context = context_of(finding, sources);
+        const char *context = contexts->pdata[i];
         g_string_append(out, i ? ",\n" : "\n");
         append_json(out,
-                    json_pack("{so ss ss so so ss}", "file", json_text(project_path(finding, folder, paths)), "rule",
+                    json_pack("{so ss ss so so ss}", "file", json_text(identity_path(finding, folder, paths)), "rule",
                               rule_get(finding->rule)->name, "severity", severity_name(finding->severity), "function",
                               json_text(finding->function ? finding->function : ""), "code", json_text(finding->code),
                               "context", context),

@@ -1,6 +1,4 @@
-/* What makes a finding the same one in a later run: its rule, its file's path within the project, its function and the
- * text of its line without white space. Line numbers, messages and the checkout's place are left out, since they change
- * while the bug stays. Fingerprints and baselines both rest on this. */
+/* The file of accepted findings. */
 #ifndef REPORT_BASELINE_H
 #define REPORT_BASELINE_H
 
@@ -8,9 +6,6 @@
 #include "report/sources.h"
 
 typedef struct Baseline Baseline;
-
-/* Fills in `code` and `fingerprint`. Findings that are otherwise the same are told apart by their order. */
-void findings_identify(GPtrArray *findings, Sources *sources);
 
 Baseline *baseline_load(const char *path, GError **error);
 void baseline_free(Baseline *baseline);

@@ -9,13 +9,19 @@
 
 #define CONFIG_VERSION "1"
 
-typedef enum { BY_PATH, BY_FUNCTION, BY_LIBRARY } Scope;
+typedef enum { BY_PATH, BY_FUNCTION, BY_LIBRARY, SCOPE_COUNT } Scope;
 
 typedef struct {
     RuleSet rules;
-    Scope scope;
     const char *pattern;
 } Suppression;
+
+/* Those of one scope. A generated configuration may list thousands of plain function names, so these are looked up. */
+typedef struct {
+    GHashTable *names;    /* name -> RuleSet */
+    GArray *patterns;     /* of Suppression */
+    GHashTable *verdicts; /* each path, function or library met so far -> RuleSet */
+} Suppressions;
 
 struct Config {
     GStringChunk *strings;
@@ -27,7 +33,7 @@ struct Config {
     RuleSet regraded;
     Severity severities[RULE_COUNT]; /* of the rules in `regraded` */
     GPtrArray *excluded;
-    GArray *suppressions;
+    Suppressions suppressions[SCOPE_COUNT];
     GHashTable *functions; /* name -> ApiFunction */
     GHashTable *checks;    /* a set of names */
 };
@@ -100,10 +106,28 @@ static bool read_rule(Config *config, const char *key, char *value, GError **err
     return true;
 }
 
+static RuleSet rules_under(GHashTable *table, const char *name) {
+    const RuleSet *rules = g_hash_table_lookup(table, name);
+    return rules ? *rules : 0;
+}
+
+static void add_rules_under(GHashTable *table, const char *name, RuleSet rules) {
+    rules |= rules_under(table, name);
+    g_hash_table_insert(table, g_strdup(name), g_memdup2(&rules, sizeof rules));
+}
+
+static void add_suppression(Config *config, Scope scope, const char *pattern, RuleSet rules) {
+    Suppression suppression = {rules, scope == BY_PATH ? keep_path_pattern(config, pattern) : keep(config, pattern)};
+    if (scope == BY_PATH || strpbrk(pattern, "*?[\\"))
+        g_array_append_val(config->suppressions[scope].patterns, suppression);
+    else
+        add_rules_under(config->suppressions[scope].names, suppression.pattern, rules);
+}
+
 static bool read_suppression(Config *config, const char *key, char *value, GError **error) {
     static const char *const prefixes[] = {[BY_PATH] = "path:", [BY_FUNCTION] = "function:", [BY_LIBRARY] = "library:"};
-    Suppression suppression;
-    if (!rule_set_parse(key, &suppression.rules, error))
+    RuleSet rules;
+    if (!rule_set_parse(key, &rules, error))
         return false;
     for (char *item; (item = next_item(&value));) {
         size_t scope = 0;
@@ -112,9 +136,7 @@ static bool read_suppression(Config *config, const char *key, char *value, GErro
         const char *pattern = scope < G_N_ELEMENTS(prefixes) ? g_strchug(item + strlen(prefixes[scope])) : "";
         if (!*pattern)
             return REPORT_FAIL(error, "expected path:PATTERN, function:PATTERN or library:PATTERN, not '%s'", item);
-        suppression.scope = (Scope)scope;
-        suppression.pattern = scope == BY_PATH ? keep_path_pattern(config, pattern) : keep(config, pattern);
-        g_array_append_val(config->suppressions, suppression);
+        add_suppression(config, (Scope)scope, pattern, rules);
     }
     return true;
 }
@@ -232,9 +254,12 @@ Config *config_load(const char *path, GError **error) {
     *config = (Config){.strings = g_string_chunk_new(256),
                        .folder = "/",
                        .excluded = g_ptr_array_new(),
-                       .suppressions = g_array_new(false, false, sizeof(Suppression)),
                        .functions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
                        .checks = g_hash_table_new(g_str_hash, g_str_equal)};
+    for (Scope scope = 0; scope < SCOPE_COUNT; scope++)
+        config->suppressions[scope] = (Suppressions){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                                                     g_array_new(false, false, sizeof(Suppression)),
+                                                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     if (path && !read_file(config, path, error))
         g_clear_pointer(&config, config_free);
     return config;
@@ -244,7 +269,11 @@ void config_free(Config *config) {
     if (!config)
         return;
     g_ptr_array_unref(config->excluded);
-    g_array_unref(config->suppressions);
+    for (Scope scope = 0; scope < SCOPE_COUNT; scope++) {
+        g_hash_table_unref(config->suppressions[scope].names);
+        g_array_unref(config->suppressions[scope].patterns);
+        g_hash_table_unref(config->suppressions[scope].verdicts);
+    }
     g_hash_table_unref(config->functions);
     g_hash_table_unref(config->checks);
     g_string_chunk_free(config->strings);
@@ -261,14 +290,13 @@ bool config_is_check_function(const Config *config, const char *name) {
 
 /* As in .gitignore, a pattern with a slash starts at the configuration's folder, and one without matches at any depth.
  */
-static bool path_matches(const Config *config, const char *pattern, const char *path) {
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+static bool path_matches(const Config *config, const char *pattern, const char *absolute, const char *shown) {
     const char *rest = path_below(absolute, config->folder);
     if (*pattern == '/')
         return fnmatch(pattern, absolute, FNM_LEADING_DIR) == 0 ||
                (rest && fnmatch(pattern + 1, rest, FNM_LEADING_DIR) == 0);
     if (!rest)
-        rest = path_shown(absolute);
+        rest = shown;
     bool at_any_depth = !strchr(pattern, '/') || g_str_has_prefix(pattern, "**/");
     pattern += g_str_has_prefix(pattern, "**/") ? 3 : 0;
     while (fnmatch(pattern, rest, FNM_LEADING_DIR) != 0) {
@@ -280,44 +308,62 @@ static bool path_matches(const Config *config, const char *pattern, const char *
 }
 
 bool config_excludes_path(const Config *config, const char *path) {
-    for (guint i = 0; config && path && i < config->excluded->len; i++)
-        if (path_matches(config, config->excluded->pdata[i], path))
+    if (!config || !path || !config->excluded->len)
+        return false;
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    const char *shown = path_shown(absolute);
+    for (guint i = 0; i < config->excluded->len; i++)
+        if (path_matches(config, config->excluded->pdata[i], absolute, shown))
             return true;
     return false;
+}
+
+static RuleSet rules_for_path(const Config *config, const char *path) {
+    const GArray *patterns = config->suppressions[BY_PATH].patterns;
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    const char *shown = path_shown(absolute);
+    RuleSet rules = config_excludes_path(config, path) ? RULE_SET_ALL : 0;
+    for (guint i = 0; i < patterns->len; i++)
+        if (path_matches(config, g_array_index(patterns, Suppression, i).pattern, absolute, shown))
+            rules |= g_array_index(patterns, Suppression, i).rules;
+    return rules;
+}
+
+static RuleSet rules_for_name(const Suppressions *suppressions, const char *name) {
+    RuleSet rules = rules_under(suppressions->names, name);
+    for (guint i = 0; i < suppressions->patterns->len; i++)
+        if (fnmatch(g_array_index(suppressions->patterns, Suppression, i).pattern, name, 0) == 0)
+            rules |= g_array_index(suppressions->patterns, Suppression, i).rules;
+    return rules;
 }
 
 /* A demangled name carries its parameters, and a template's its arguments and result type. A pattern need not. */
-static bool function_matches(const char *pattern, const char *function) {
-    if (!function)
-        return false;
+static RuleSet rules_for_function(const Suppressions *suppressions, const char *function) {
     g_autofree char *bare = g_strndup(function, strcspn(function, "(<"));
     const char *space = strrchr(bare, ' ');
-    return fnmatch(pattern, function, 0) == 0 || fnmatch(pattern, space ? space + 1 : bare, 0) == 0;
+    return rules_for_name(suppressions, function) | rules_for_name(suppressions, space ? space + 1 : bare);
 }
 
-static bool suppression_applies(const Config *config, const Suppression *suppression, const Finding *finding) {
-    const char *pattern = suppression->pattern;
-    if (suppression->scope == BY_PATH)
-        return finding->place.file && path_matches(config, pattern, finding->place.file);
-    if (suppression->scope == BY_FUNCTION && function_matches(pattern, finding->function))
-        return true;
-    const StackFrame *frames = finding_top_frame(finding);
-    for (guint i = 0; frames && i < finding->run->stack->len; i++) {
-        if (suppression->scope == BY_FUNCTION
-                ? function_matches(pattern, frames[i].function)
-                : frames[i].module && fnmatch(pattern, path_name(frames[i].module), 0) == 0)
-            return true;
-    }
-    return false;
+static RuleSet suppressed_rules(const Config *config, Scope scope, const char *subject) {
+    const Suppressions *suppressions = &config->suppressions[scope];
+    if (!subject)
+        return 0;
+    if (!g_hash_table_contains(suppressions->verdicts, subject))
+        add_rules_under(suppressions->verdicts, subject,
+                        scope == BY_PATH       ? rules_for_path(config, subject)
+                        : scope == BY_FUNCTION ? rules_for_function(suppressions, subject)
+                                               : rules_for_name(suppressions, path_name(subject)));
+    return rules_under(suppressions->verdicts, subject);
 }
 
 bool config_suppresses(const Config *config, const Finding *finding) {
-    for (guint i = 0; i < config->suppressions->len; i++) {
-        const Suppression *suppression = &g_array_index(config->suppressions, Suppression, i);
-        if (suppression->rules & RULE_SET_OF(finding->rule) && suppression_applies(config, suppression, finding))
-            return true;
-    }
-    return config_excludes_path(config, finding->place.file);
+    RuleSet rules = suppressed_rules(config, BY_PATH, finding->place.file) |
+                    suppressed_rules(config, BY_FUNCTION, finding->function);
+    const StackFrame *frames = finding_top_frame(finding);
+    for (guint i = 0; frames && i < finding->run->stack->len; i++)
+        rules |= suppressed_rules(config, BY_FUNCTION, frames[i].function) |
+                 suppressed_rules(config, BY_LIBRARY, frames[i].module);
+    return rules & RULE_SET_OF(finding->rule);
 }
 
 /* A finding that its check put below the rule's default (memory merely held at exit, say) is never raised. */

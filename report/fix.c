@@ -11,11 +11,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { MARK_REPLACED = 1, MARK_WITHIN_REPLACED = 2, MARK_INSERTED = 4 };
+
 typedef struct {
     char *path; /* with symbolic links resolved */
     const char *shown;
     const SourceFile *source;
-    GArray *edits; /* of Edit, by offset */
+    GArray *edits;       /* of Edit, by offset */
+    GHashTable *planned; /* the set of those edits */
+    guint8 *marks;       /* for each offset up to the file's size, what they do there */
 } FileFix;
 
 struct FixPlan {
@@ -50,7 +54,19 @@ static void free_file_fix(void *data) {
     FileFix *file = data;
     free(file->path);
     g_array_unref(file->edits);
+    g_hash_table_unref(file->planned);
+    g_free(file->marks);
     g_free(file);
+}
+
+static guint hash_edit(const void *data) {
+    const Edit *edit = data;
+    return (guint)(edit->offset * 31 + edit->length) ^ g_str_hash(edit->text);
+}
+
+static gboolean same_edit(const void *first, const void *second) {
+    const Edit *a = first, *b = second;
+    return a->offset == b->offset && a->length == b->length && g_str_equal(a->text, b->text);
 }
 
 /* NULL for a file that is gone. `by_inode` gives a file one entry, whatever its names. */
@@ -64,28 +80,37 @@ static FileFix *file_of(FixPlan *plan, const Edit *edit, Sources *sources, GHash
     if (!path)
         return file;
     file = g_new(FileFix, 1);
-    *file = (FileFix){path, path_shown(path), sources_get(sources, path), g_array_new(false, false, sizeof(Edit))};
+    const SourceFile *source = sources_get(sources, path);
+    *file = (FileFix){.path = path,
+                      .shown = path_shown(path),
+                      .source = source,
+                      .edits = g_array_new(false, false, sizeof(Edit)),
+                      .planned = g_hash_table_new(hash_edit, same_edit),
+                      .marks = source ? g_malloc0(source->size + 1) : NULL};
     g_ptr_array_add(plan->files, file);
     g_hash_table_insert(by_inode, g_steal_pointer(&inode), file);
     return file;
 }
 
-static bool same_edit(const Edit *a, const Edit *b) {
-    return a->offset == b->offset && a->length == b->length && g_str_equal(a->text, b->text);
-}
-
 /* Edits that merely touch do not overlap. Two insertions at one point do, since their order would be a guess. */
-static bool overlap(const Edit *a, const Edit *b) {
-    if (a->offset == b->offset && !a->length && !b->length)
-        return true;
-    return a->offset < b->offset + b->length && b->offset < a->offset + a->length;
-}
-
-static bool any_edit(const FileFix *file, bool (*test)(const Edit *, const Edit *), const Edit *edit) {
-    for (guint i = 0; i < file->edits->len; i++)
-        if (test(&g_array_index(file->edits, Edit, i), edit))
+static bool overlaps_planned(const FileFix *file, const Edit *edit) {
+    const guint8 *marks = file->marks + edit->offset;
+    if (!edit->length)
+        return *marks & (MARK_INSERTED | MARK_WITHIN_REPLACED);
+    for (size_t i = 0; i < edit->length; i++)
+        if (marks[i] & (i ? MARK_REPLACED | MARK_INSERTED : MARK_REPLACED))
             return true;
     return false;
+}
+
+static void plan_edit(FileFix *file, Edit *edit) {
+    guint8 *marks = file->marks + edit->offset;
+    if (!edit->length)
+        *marks |= MARK_INSERTED;
+    for (size_t i = 0; i < edit->length; i++)
+        marks[i] |= i ? MARK_REPLACED | MARK_WITHIN_REPLACED : MARK_REPLACED;
+    g_array_append_vals(file->edits, edit, 1);
+    g_hash_table_add(file->planned, edit);
 }
 
 static void plan_finding(FixPlan *plan, Finding *finding, Sources *sources, GHashTable *by_inode) {
@@ -95,8 +120,8 @@ static void plan_finding(FixPlan *plan, Finding *finding, Sources *sources, GHas
         FileFix *file = file_of(plan, edit, sources, by_inode);
         if (!file || !edit_fits(edit, file->source))
             return;
-        bool repeated = any_edit(file, same_edit, edit);
-        if (!repeated && any_edit(file, overlap, edit)) {
+        bool repeated = g_hash_table_contains(file->planned, edit);
+        if (!repeated && overlaps_planned(file, edit)) {
             plan->postponed++;
             return;
         }
@@ -104,7 +129,7 @@ static void plan_finding(FixPlan *plan, Finding *finding, Sources *sources, GHas
     }
     for (guint i = 0; i < targets->len; i++)
         if (targets->pdata[i])
-            g_array_append_val(((FileFix *)targets->pdata[i])->edits, g_array_index(finding->edits, Edit, i));
+            plan_edit(targets->pdata[i], &g_array_index(finding->edits, Edit, i));
     if (targets->len)
         g_hash_table_add(plan->fixed, finding);
 }
@@ -141,15 +166,19 @@ void fix_plan_free(FixPlan *plan) {
     g_free(plan);
 }
 
-static GString *edited_contents(const FileFix *file) {
+/* `changes` may be NULL. */
+static GString *edited_contents(const FileFix *file, GArray *changes) {
     GString *out = g_string_sized_new(file->source->size);
     size_t copied = 0;
     for (guint i = 0; i < file->edits->len; i++) {
         const Edit *edit = &g_array_index(file->edits, Edit, i);
         if (edit->offset > copied)
             g_string_append_len(out, file->source->bytes + copied, (gssize)(edit->offset - copied));
+        size_t start = MAX(copied, edit->offset), written = out->len;
         edit_append_text(out, edit, file->source);
         copied = MAX(copied, edit->offset + edit->length);
+        if (changes)
+            g_array_append_vals(changes, &(Change){start, copied - start, out->len - written}, 1);
     }
     return g_string_append_len(out, file->source->bytes + copied, (gssize)(file->source->size - copied));
 }
@@ -159,8 +188,9 @@ GString *fix_plan_diff(const FixPlan *plan) {
     for (guint i = 0; i < plan->files->len; i++) {
         const FileFix *file = plan->files->pdata[i];
         g_autoptr(GString) before = g_string_new_len(file->source->bytes, (gssize)file->source->size);
-        g_autoptr(GString) after = edited_contents(file);
-        diff_append(out, file->shown, before, after);
+        g_autoptr(GArray) changes = g_array_new(false, false, sizeof(Change));
+        g_autoptr(GString) after = edited_contents(file, changes);
+        diff_append(out, file->shown, before, after, changes);
     }
     return out;
 }
@@ -181,13 +211,15 @@ bool fix_plan_apply(const FixPlan *plan, gint64 started, GPtrArray *findings, Su
             return false;
     for (guint i = 0; i < plan->files->len; i++) {
         const FileFix *file = plan->files->pdata[i];
-        g_autoptr(GString) contents = edited_contents(file);
+        g_autoptr(GString) contents = edited_contents(file, NULL);
         if (!file_write(file->path, contents, error))
             return false;
     }
-    for (guint i = findings->len; i-- > 0;)
-        if (g_hash_table_contains(plan->fixed, findings->pdata[i]))
-            g_ptr_array_remove_index(findings, i);
+    guint kept = 0;
+    for (guint i = 0; i < findings->len; i++)
+        if (!g_hash_table_contains(plan->fixed, findings->pdata[i]))
+            findings->pdata[kept++] = findings->pdata[i];
+    g_ptr_array_set_size(findings, (gint)kept);
     summary_count(summary, "fixed", "findings fixed", g_hash_table_size(plan->fixed));
     if (plan->postponed)
         summary_add_remark(summary, "some fixes overlap others: run --fix again");

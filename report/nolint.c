@@ -5,6 +5,10 @@
     "NO"                                                                                                               \
     "LINT"
 
+struct Nolint {
+    GHashTable *files; /* SourceFile -> what read_directives found */
+};
+
 static RuleSet listed_rules(const char *list) {
     const char *close = strchr(list, ')');
     if (!close)
@@ -33,22 +37,39 @@ static RuleSet rules_of_directive(const SourceFile *file, int number, const char
     return rules;
 }
 
-/* A region that is never closed silences nothing: a slip must not switch off the rest of a file. */
-static RuleSet rules_of_regions(const SourceFile *file, int line) {
-    if (!memmem(file->bytes, file->size, MARKER "BEGIN", strlen(MARKER "BEGIN")))
-        return 0;
-    RuleSet open = 0, closed_later = 0;
-    for (int number = 1; number < line; number++)
-        open =
-            (open | rules_of_directive(file, number, MARKER "BEGIN")) & ~rules_of_directive(file, number, MARKER "END");
-    for (int number = line; open & ~closed_later && number <= source_line_count(file); number++)
-        closed_later |= rules_of_directive(file, number, MARKER "END");
-    return open & closed_later;
+/* The rules silenced on each line, from 1; NULL for a file without directives. A region that is never closed silences
+ * nothing: a slip must not switch off the rest of a file. */
+static RuleSet *read_directives(const SourceFile *file) {
+    if (!memmem(file->bytes, file->size, MARKER, strlen(MARKER)))
+        return NULL;
+    int count = source_line_count(file);
+    RuleSet *silenced = g_new0(RuleSet, count + 1), open = 0, closed_later = 0;
+    for (int line = 1; line <= count; line++) {
+        silenced[line] = open;
+        open = (open | rules_of_directive(file, line, MARKER "BEGIN")) & ~rules_of_directive(file, line, MARKER "END");
+    }
+    for (int line = count; line >= 1; line--) {
+        closed_later |= rules_of_directive(file, line, MARKER "END");
+        silenced[line] = (silenced[line] & closed_later) | rules_of_directive(file, line, MARKER) |
+                         rules_of_directive(file, line - 1, MARKER "NEXTLINE");
+    }
+    return silenced;
 }
 
-RuleSet nolint_rules(const SourceFile *file, int line) {
-    if (!source_line(file, line).text)
+Nolint *nolint_new(void) {
+    return g_memdup2(&(Nolint){g_hash_table_new_full(NULL, NULL, NULL, g_free)}, sizeof(Nolint));
+}
+
+void nolint_free(Nolint *nolint) {
+    g_hash_table_unref(nolint->files);
+    g_free(nolint);
+}
+
+RuleSet nolint_rules(Nolint *nolint, const SourceFile *file, int line) {
+    if (line < 1 || line > source_line_count(file))
         return 0;
-    return rules_of_directive(file, line, MARKER) | rules_of_directive(file, line - 1, MARKER "NEXTLINE") |
-           rules_of_regions(file, line);
+    void *silenced;
+    if (!g_hash_table_lookup_extended(nolint->files, file, NULL, &silenced))
+        g_hash_table_insert(nolint->files, (void *)file, silenced = read_directives(file));
+    return silenced ? ((const RuleSet *)silenced)[line] : 0;
 }

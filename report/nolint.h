@@ -6,7 +6,11 @@
 #include "report/rule_set.h"
 #include "report/sources.h"
 
-/* The rules that the file's comments silence on this line. */
-RuleSet nolint_rules(const SourceFile *file, int line);
+typedef struct Nolint Nolint;
+
+Nolint *nolint_new(void);
+void nolint_free(Nolint *nolint);
+/* The rules that the file's comments silence on this line. Each file is read once. */
+RuleSet nolint_rules(Nolint *nolint, const SourceFile *file, int line);
 
 #endif

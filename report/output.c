@@ -101,11 +101,18 @@ static bool put(const Output *output, const char *path, const GString *contents,
                         error);
 }
 
+static bool goes_to_standard_error(const Output *output) {
+    return output->stream ? output->stream == stderr : file_is_open_as(output->path, STDERR_FILENO);
+}
+
 static bool write_results(const Output *output, const char *path, Results results, const SharedOptions *options,
                           GError **error) {
     g_autoptr(GString) contents = g_string_new(NULL);
     results.color = options->format == format_text && shared_options_want_color(options, output->stream);
+    g_autoptr(GString) caveat = results.caveat = g_string_new(NULL);
     options->format(contents, &results);
+    if (caveat->len && !goes_to_standard_error(output))
+        (void)fprintf(stderr, "%s: %s\n", tool_name(results.tool), caveat->str);
     return put(output, path, contents, error);
 }
 
@@ -156,7 +163,7 @@ static void tell(Format *format, Results results, const SharedOptions *options) 
 bool output_write(Output *output, const Results *results, const SharedOptions *options, GError **error) {
     bool is_written = output->paths ? write_each(output, results, options, error)
                                     : write_results(output, output->path, *results, options, error);
-    if (output->stream || file_is_open_as(output->path, STDERR_FILENO))
+    if (output->stream || goes_to_standard_error(output))
         return is_written;
     /* A job's log should say why it failed, even though the report is in a file. */
     bool has_news = results->findings->len > results_count(results, SEVERITY_NOTE) || results->summary->gaps->len;

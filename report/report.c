@@ -7,6 +7,7 @@
 #include "report/escape.h"
 #include "report/files.h"
 #include "report/fix.h"
+#include "report/identity.h"
 #include "report/nolint.h"
 #include "report/options.h"
 #include "report/output.h"
@@ -20,6 +21,7 @@ struct Report {
     char *subject;
     Config *config;
     Baseline *baseline;
+    Nolint *nolint;
     Targets *targets;
     Output *output;
     FixMode fix_mode;
@@ -35,6 +37,7 @@ Report *report_new(Tool tool) {
     shared_options_init(&report->options);
     summary_init(&report->summary);
     report->config = config_load(NULL, NULL);
+    report->nolint = nolint_new();
     report->targets = targets_new();
     report->output = output_new(tool, NULL, report->targets);
     report->started = g_get_real_time();
@@ -63,6 +66,7 @@ void report_free(Report *report) {
     output_free(report->output);
     targets_free(report->targets);
     baseline_free(report->baseline);
+    nolint_free(report->nolint);
     config_free(report->config);
     shared_options_clear(&report->options);
     g_free(report->subject);
@@ -186,7 +190,7 @@ static bool tells_it_better(const Finding *a, const Finding *b) {
 static bool is_suppressed(Report *report, const Finding *finding) {
     const SourceFile *file = sources_get(report->results.sources, finding->place.file);
     return config_suppresses(report->config, finding) ||
-           nolint_rules(file, finding->place.line) & RULE_SET_OF(finding->rule);
+           nolint_rules(report->nolint, file, finding->place.line) & RULE_SET_OF(finding->rule);
 }
 
 void report_add(Report *report, Finding *finding) {

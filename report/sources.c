@@ -4,12 +4,18 @@ struct Sources {
     GHashTable *files; /* path -> SourceFile, or NULL for a file that cannot be read */
 };
 
+typedef struct {
+    size_t end;     /* the offset after it */
+    size_t surplus; /* of bytes over UTF-16 code units, in the file up to there */
+} WideCharacter;
+
 static void free_file(void *data) {
     SourceFile *file = data;
     if (!file)
         return;
     g_free(file->bytes);
     g_array_unref(file->line_starts);
+    g_array_unref(file->wide_characters);
     g_free(file);
 }
 
@@ -24,6 +30,20 @@ void sources_free(Sources *sources) {
     g_free(sources);
 }
 
+static GArray *find_wide_characters(const char *bytes, size_t size) {
+    GArray *found = g_array_new(false, false, sizeof(WideCharacter));
+    WideCharacter last = {0};
+    for (size_t at = 0; at < size; at++) {
+        gunichar character = bytes[at] & 0x80 ? g_utf8_get_char_validated(bytes + at, (gssize)(size - at)) : 0;
+        if (character && g_unichar_validate(character)) {
+            size_t length = (size_t)g_unichar_to_utf8(character, NULL);
+            last = (WideCharacter){at + length, last.surplus + length - 1 - (character > 0xFFFF)};
+            g_array_append_val(found, last);
+        }
+    }
+    return found;
+}
+
 static SourceFile *read_file(const char *path) {
     SourceFile file;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &file.bytes, &file.size, NULL))
@@ -36,6 +56,7 @@ static SourceFile *read_file(const char *path) {
         if (last == '\n' || (last == '\r' && file.bytes[next] != '\n'))
             g_array_append_val(file.line_starts, next);
     }
+    file.wide_characters = find_wide_characters(file.bytes, file.size);
     return g_memdup2(&file, sizeof file);
 }
 
@@ -75,6 +96,22 @@ int source_line_at(const SourceFile *file, size_t offset) {
             high = middle - 1;
     }
     return low;
+}
+
+static size_t surplus_before(const SourceFile *file, size_t offset) {
+    guint low = 0, high = file->wide_characters->len;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (g_array_index(file->wide_characters, WideCharacter, middle).end <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? g_array_index(file->wide_characters, WideCharacter, low - 1).surplus : 0;
+}
+
+size_t source_utf16_length(const SourceFile *file, size_t from, size_t to) {
+    return to - from - (file ? surplus_before(file, to) - surplus_before(file, from) : 0);
 }
 
 size_t source_comment_start(SourceLine line) {

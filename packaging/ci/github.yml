@@ -4,6 +4,7 @@ name: CUDA checks
 on: [push, pull_request]
 
 permissions:
+  actions: read # upload-sarif needs this in a private repository
   contents: read
   security-events: write
 

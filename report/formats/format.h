@@ -18,6 +18,7 @@ typedef struct {
     bool fails_for_gaps; /* and for nothing else */
 
     bool color;
+    GString *caveat; /* where a format says what it had no room for, which the user is then told */
 } Results;
 
 typedef void Format(GString *out, const Results *results);

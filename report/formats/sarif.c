@@ -5,11 +5,19 @@
 #include "report/fix.h"
 #include "report/formats/format.h"
 
+#include <stdlib.h>
+#include <zlib.h>
+
 #define ROOT_ID "%SRCROOT%"
+
+/* GitHub refuses a whole file with more than 25,000 results, 1,000 locations in one, or 10 MB after gzip. Its action
+ * adds a fingerprint to each result before it compresses them. */
+enum { MAX_RESULTS = 25000, MAX_NOTES = 999, MAX_COMPRESSED_BYTES = 9000000 };
 
 typedef struct {
     Sources *sources;
     const char *root;
+    GHashTable *paths; /* file -> its path in the log */
 } Checkout;
 
 /* In a message, braces are placeholders and [text](target) is a link. */
@@ -31,29 +39,36 @@ static json_t *file_uri(const char *path, const char *suffix) {
     return json_sprintf("%s%s%s", *path == '/' ? "file://" : "", escaped, suffix);
 }
 
+/* GitHub shows no result at a symbolic link, so one is resolved if it leads to a file in the checkout. */
+static char *path_in_checkout(const char *file, const char *root) {
+    g_autofree char *physical = g_path_is_absolute(file) ? realpath(file, NULL) : NULL;
+    const char *below = physical ? path_within(physical, root) : NULL;
+    return g_strdup(below != physical ? below : path_within(file, root));
+}
+
 static json_t *artifact(Checkout checkout, const char *file) {
-    const char *path = path_within(file, checkout.root);
+    char *path = g_hash_table_lookup(checkout.paths, file);
+    if (!path)
+        g_hash_table_insert(checkout.paths, (void *)file, path = path_in_checkout(file, checkout.root));
     return json_pack("{so ss*}", "uri", file_uri(path, ""), "uriBaseId", *path == '/' ? NULL : ROOT_ID);
 }
 
-/* A column in bytes as one in UTF-16 code units. A byte that is not UTF-8 is one character. */
-static int column_of(SourceLine line, size_t bytes) {
+/* A column in bytes as one in UTF-16 code units. */
+static int column_of(const SourceFile *file, SourceLine line, size_t bytes) {
     if (!line.text)
         return (int)bytes + 1;
-    g_autofree char *before = g_utf8_make_valid(line.text, (gssize)MIN(bytes, line.length));
-    int column = 1;
-    for (const char *at = before; *at; at = g_utf8_next_char(at))
-        column += 1 + (g_utf8_get_char(at) > 0xFFFF);
-    return column;
+    size_t start = (size_t)(line.text - file->bytes);
+    return (int)source_utf16_length(file, start, start + MIN(bytes, line.length)) + 1;
 }
 
 static json_t *region(Checkout checkout, Place place) {
-    SourceLine line = source_line(sources_get(checkout.sources, place.file), place.line);
+    const SourceFile *file = sources_get(checkout.sources, place.file);
+    SourceLine line = source_line(file, place.line);
     json_t *region = json_pack("{si}", "startLine", MAX(place.line, 1));
     if (place.column)
-        json_object_set_new(region, "startColumn", json_integer(column_of(line, (size_t)place.column - 1)));
+        json_object_set_new(region, "startColumn", json_integer(column_of(file, line, (size_t)place.column - 1)));
     if (place.column && place.end_column > place.column)
-        json_object_set_new(region, "endColumn", json_integer(column_of(line, (size_t)place.end_column - 1)));
+        json_object_set_new(region, "endColumn", json_integer(column_of(file, line, (size_t)place.end_column - 1)));
     return region;
 }
 
@@ -97,7 +112,7 @@ static void add_story(json_t *result, Checkout checkout, const Finding *finding)
     g_autoptr(json_t) steps = json_array(), related = json_array(), stacks = json_array();
     if (finding->run)
         add_stack(stacks, checkout, finding->run->stack, finding->run->call ? finding->run->call : finding->message);
-    for (guint i = 0; i < finding->notes->len; i++) {
+    for (guint i = 0; i < MIN(finding->notes->len, MAX_NOTES); i++) {
         const Note *note = &g_array_index(finding->notes, Note, i);
         /* GitHub refuses a location without a file, so such a note is told at the finding. */
         json_t *step =
@@ -124,7 +139,7 @@ static void set_position(json_t *region, const char *line_key, const char *colum
     size_t start = (size_t)(line.text - file->bytes), bytes = MAX(offset, start) - start;
     bool after_last_line = bytes > line.length && offset == file->size;
     json_object_set_new(region, line_key, json_integer(number + after_last_line));
-    json_object_set_new(region, column_key, json_integer(after_last_line ? 1 : column_of(line, bytes)));
+    json_object_set_new(region, column_key, json_integer(after_last_line ? 1 : column_of(file, line, bytes)));
 }
 
 static json_t *replacement(const Edit *edit, const SourceFile *file) {
@@ -159,16 +174,26 @@ static void add_fix(json_t *result, Checkout checkout, const Finding *finding) {
             json_pack("[{so sO}]", "description", message(finding_help(finding)), "artifactChanges", changes));
 }
 
+/* GitHub reads only its own fingerprint, primaryLocationLineHash, which its action computes from the source. */
 static json_t *result_of(Checkout checkout, const Finding *finding) {
-    json_t *result = json_pack(
-        "{ss si ss so s[o] s{ss ss} sI s{so}}", "ruleId", rule_get(finding->rule)->name, "ruleIndex",
-        (int)finding->rule, "level", severity_name(finding->severity), "message", message(finding->message),
-        "locations", location(checkout, finding_anchor(finding), finding->function, NULL), "partialFingerprints",
-        "primaryLocationLineHash", finding->fingerprint, "cudalint/v1", finding->fingerprint, "occurrenceCount",
-        (json_int_t)finding->count, "properties", "help", json_text(finding_help(finding)));
+    json_t *result =
+        json_pack("{ss si ss so s[o] s{ss} sI s{so}}", "ruleId", rule_get(finding->rule)->name, "ruleIndex",
+                  (int)finding->rule, "level", severity_name(finding->severity), "message", message(finding->message),
+                  "locations", location(checkout, finding_anchor(finding), finding->function, NULL),
+                  "partialFingerprints", "cudalint/v1", finding->fingerprint, "occurrenceCount",
+                  (json_int_t)finding->count, "properties", "help", json_text(finding_help(finding)));
     add_story(result, checkout, finding);
     add_fix(result, checkout, finding);
     return result;
+}
+
+/* SARIF wants a name in Pascal case that differs from the id by more than case: "leak" is "CudaLeak". */
+static json_t *rule_name(const char *id) {
+    g_autoptr(GString) name = g_string_new(g_str_has_prefix(id, "cuda-") ? "" : "Cuda");
+    for (const char *at = id; *at; at++)
+        if (*at != '-')
+            g_string_append_c(name, at == id || at[-1] == '-' ? g_ascii_toupper(*at) : *at);
+    return json_string(name->str);
 }
 
 /* All of them, since a merged report may hold either tool's. */
@@ -178,7 +203,7 @@ static json_t *rules(void) {
         const Rule *rule = rule_get(id);
         g_autofree char *description = g_strdup_printf("%s\n\nRemedy: %s", rule->summary, rule->help);
         json_array_append_new(
-            rules, json_pack("{ss ss so so s{ss ss} s{ss} s{s[ss]}}", "id", rule->name, "name", rule->name,
+            rules, json_pack("{ss so so so s{ss ss} s{ss} s{s[ss]}}", "id", rule->name, "name", rule_name(rule->name),
                              "shortDescription", message(rule->summary), "fullDescription", message(description),
                              "help", "text", rule->help, "markdown", rule_page(id), "defaultConfiguration", "level",
                              severity_name(rule->severity), "properties", "tags", "cuda", "correctness"));
@@ -186,8 +211,10 @@ static json_t *rules(void) {
     return rules;
 }
 
-static json_t *invocation(const Summary *summary) {
+static json_t *invocation(const Summary *summary, const GString *caveat) {
     json_t *notifications = json_array();
+    if (caveat->len)
+        json_array_append_new(notifications, json_pack("{ss so}", "level", "warning", "message", message(caveat->str)));
     for (guint i = 0; i < summary->gaps->len; i++) {
         g_autofree char *text = gap_describe(summary->gaps->pdata[i]);
         json_array_append_new(notifications, json_pack("{ss so}", "level", "warning", "message", message(text)));
@@ -198,21 +225,46 @@ static json_t *invocation(const Summary *summary) {
     return json_pack("{sb so}", "executionSuccessful", true, "toolExecutionNotifications", notifications);
 }
 
-void format_sarif(GString *out, const Results *results) {
+/* With the first `count` findings. */
+static void append_log(GString *out, const Results *results, guint count) {
+    if (count < results->findings->len)
+        g_string_printf(results->caveat,
+                        "the SARIF report holds the most severe %u of %u findings, since GitHub takes no more; "
+                        "--format json has them all",
+                        count, results->findings->len);
     g_autofree char *root = path_checkout_root();
-    Checkout checkout = {results->sources, root};
+    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    Checkout checkout = {results->sources, root, paths};
     json_t *entries = json_array();
-    for (guint i = 0; i < results->findings->len; i++)
+    for (guint i = 0; i < count; i++)
         json_array_append_new(entries, result_of(checkout, results->findings->pdata[i]));
-    json_t *run =
-        json_pack("{s{s{ss ss so}} s[o] s{s{so}} ss so s{so}}", "tool", "driver", "name", tool_name(results->tool),
-                  "semanticVersion", PROJECT_VERSION, "rules", rules(), "invocations", invocation(results->summary),
-                  "originalUriBaseIds", ROOT_ID, "uri", file_uri(root, root[1] ? "/" : ""), "columnKind",
-                  "utf16CodeUnits", "results", entries, "properties", "summary", results_summary_json(results));
+    json_t *run = json_pack("{s{s{ss ss so}} s[o] s{s{so}} ss so s{so}}", "tool", "driver", "name",
+                            tool_name(results->tool), "semanticVersion", PROJECT_VERSION, "rules", rules(),
+                            "invocations", invocation(results->summary, results->caveat), "originalUriBaseIds", ROOT_ID,
+                            "uri", file_uri(root, root[1] ? "/" : ""), "columnKind", "utf16CodeUnits", "results",
+                            entries, "properties", "summary", results_summary_json(results));
     append_json(out,
                 json_pack("{ss ss s[o]}", "$schema",
                           "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
                           "version", "2.1.0", "runs", run),
                 JSON_INDENT(1));
     g_string_append_c(out, '\n');
+}
+
+static size_t compressed_size(const char *text, size_t size) {
+    uLongf room = compressBound(size);
+    g_autofree Bytef *compressed = g_malloc(room);
+    return compress(compressed, &room, (const Bytef *)text, size) == Z_OK ? room : size;
+}
+
+void format_sarif(GString *out, const Results *results) {
+    size_t start = out->len;
+    for (guint count = MIN(results->findings->len, MAX_RESULTS);;) {
+        append_log(g_string_truncate(out, start), results, count);
+        size_t size = out->len - start;
+        if (size <= MAX_COMPRESSED_BYTES || !count ||
+            (size = compressed_size(out->str + start, size)) <= MAX_COMPRESSED_BYTES)
+            return;
+        count = (guint)(0.95 * count * MAX_COMPRESSED_BYTES / (double)size);
+    }
 }
