@@ -81,7 +81,9 @@ def main() -> None:
     for shape, options in rows:
         tool = arguments.bin.resolve() / ("cudaguard" if shape is processes else "cudalint")
         small, large = (measure(tool, shape, options, arguments.findings * factor) for factor in (1, 10))
-        print(f"{shape.__name__:16}{' '.join(options):24}{small:8.2f} s{large:8.2f} s{large / small:7.1f} x", flush=True)
+        print(
+            f"{shape.__name__:16}{' '.join(options):24}{small:8.2f} s{large:8.2f} s{large / small:7.1f} x", flush=True
+        )
 
 
 if __name__ == "__main__":

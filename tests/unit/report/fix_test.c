@@ -83,6 +83,66 @@ static void a_diff_changes_no_file(G_GNUC_UNUSED void **state) {
     assert_string_equal(file_text("a.cu"), source);
 }
 
+/* Applies a diff of one file, and holds it to every number and line that it states. */
+static char *patched(const char *source, const char *diff) {
+    GString *out = g_string_new(NULL);
+    g_auto(GStrv) hunks = g_regex_split_simple("^@@ -(\\d+),(\\d+) \\+(\\d+),(\\d+) @@\n", diff, G_REGEX_MULTILINE, 0);
+    long old_line = 1, new_line = 1;
+    for (char **hunk = hunks + (*hunks != NULL); *hunk; hunk += 5) {
+        long old_count = strtol(hunk[1], NULL, 10), new_count = strtol(hunk[3], NULL, 10);
+        for (; old_line < strtol(hunk[0], NULL, 10) + !old_count; old_line++, new_line++) {
+            size_t length = strcspn(source, "\n") + 1;
+            g_string_append_len(out, source, (gssize)length);
+            source += length;
+        }
+        assert_int_equal(new_line, strtol(hunk[2], NULL, 10) + !new_count);
+        for (const char *line = hunk[4], *next; *line; line = next) {
+            next = strchr(line, '\n') + 1;
+            size_t length = (size_t)(next - line) - 1 - (*next == '\\');
+            if (*line == ' ' || *line == '-') {
+                assert_int_equal(strncmp(source, line + 1, length), 0);
+                source += length, old_line++, old_count--;
+            }
+            if (*line == ' ' || *line == '+') {
+                g_string_append_len(out, line + 1, (gssize)length);
+                new_line++, new_count--;
+            }
+        }
+        assert_true(old_count == 0 && new_count == 0);
+    }
+    return g_string_free(g_string_append(out, source), false);
+}
+
+static char *random_text(GRand *random, int longest) {
+    int length = g_rand_int_range(random, 0, longest + 1);
+    char *text = g_malloc0(length + 1);
+    for (int i = 0; i < length; i++)
+        text[i] = "ab\n"[g_rand_int_range(random, 0, 3)];
+    return text;
+}
+
+static const char *fix_at_random(const char *source, guint32 seed, bool as_diff) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    Report *report = fixing(source, as_diff);
+    for (int i = g_rand_int_range(random, 1, 7); i > 0; i--) {
+        g_autofree char *text = random_text(random, 4);
+        size_t offset = (size_t)g_rand_int_range(random, 0, (int)strlen(source) + 1);
+        report_add(report, with_edit(NULL, offset, (size_t)g_rand_int_range(random, 0, 4), text));
+    }
+    assert_int_not_equal(report_finish(report, NULL), REPORT_FAILED);
+    report_free(report);
+    return file_text(as_diff ? "out" : "a.cu");
+}
+
+static void a_diff_does_what_the_fix_does(G_GNUC_UNUSED void **state) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (guint32 seed = 0; seed < 150; seed++) {
+        g_autofree char *source = random_text(random, seed % 2 ? 8 : 120);
+        g_autofree char *expected = patched(source, fix_at_random(source, seed, true));
+        assert_string_equal(fix_at_random(source, seed, false), expected);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(encoding_line_endings_mode_and_links_stay),
@@ -90,6 +150,7 @@ int main(void) {
         SCRATCH_TEST(a_repeated_edit_goes_in_once_and_an_overlap_waits_whole),
         SCRATCH_TEST(a_file_saved_meanwhile_is_left_alone),
         SCRATCH_TEST(a_diff_changes_no_file),
+        SCRATCH_TEST(a_diff_does_what_the_fix_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
