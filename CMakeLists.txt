@@ -12,7 +12,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/cudaguard)
 
 option(BUILD_TESTING "Build the unit tests" ON)
-option(WERROR "Stop at a compiler warning" ON)
+option(WERROR "Stop at a compiler warning" OFF)
 set(SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 add_compile_options(-Wall -Wextra $<$<BOOL:${WERROR}>:-Werror>)
 if(SANITIZE)

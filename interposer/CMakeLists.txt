@@ -1,5 +1,8 @@
-foreach(folder channel launcher simulator state checks hooks)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+include(${PROJECT_SOURCE_DIR}/cmake/ApiSymbols.cmake)
+
+# For code that runs before the C library and the sanitizers are ready.
+set(WITHOUT_LIBC -fno-builtin -fno-sanitize=all -fno-stack-protector)
+
+foreach(folder common channel launcher simulator state checks hooks)
+  add_subdirectory(${folder})
 endforeach()

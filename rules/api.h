@@ -74,6 +74,7 @@ typedef enum {
     API_RELEASE_PRIMARY, /* the last release resets ARG_DEVICE */
     API_DESTROY_CONTEXT,
     API_UNLOAD_CODE,
+    API_CREATE_GRAPH,  /* empty or a clone, into its first parameter */
     API_INSTANTIATE,   /* its second parameter, a graph, into its first */
     API_DESTROY_GRAPH, /* or an executable one */
     /* These describe work that a graph does each time it is launched, with the roles of API_COPY, API_MEMSET and
@@ -96,8 +97,9 @@ typedef enum {
     API_HOST_HANDLE = 1 << 7,       /* creates a library handle whose ARG_DEVICE_WRITE arguments live on the host */
     API_UNCAPTURABLE = 1 << 8,      /* fails in every mode if its ARG_STREAM is being captured */
     API_NO_DRIVER = 1 << 9,         /* neither starts the driver nor needs it */
-    API_WORKS_AFTER_FORK = 1 << 10, /* starts the driver, but a forked child gets the answer that was remembered */
-    API_MAY_WAIT = 1 << 11, /* a library call that may wait for its handle's stream or the device; no other does */
+    API_WORKS_AFTER_FORK = 1 << 10, /* starts the driver, but still answers in a forked child */
+    API_MAY_WAIT = 1 << 11, /* a library call that may wait for its handle's stream or the device; others do only to
+                               load their kernels */
     API_KEEPS_POINTERS = 1 << 12, /* a library call that only stores its device pointers, and enqueues nothing */
     API_HIDDEN_ORDER = 1 << 13,   /* orders work through memory, a semaphore, a whole context or another process */
     API_FENCE = 1 << 14, /* runs after all earlier and before all later work on its devices; the host does not wait */
@@ -387,6 +389,9 @@ typedef enum {
     SHARED_MODE_OPT_IN,    /* all that the device lets a kernel opt in to */
     SHARED_MODE_OVERSIZED, /* this and later ones: more than that, by an amount that depends on the card */
 } ApiSharedMode;
+
+/* The two APIs number this attribute of a function differently. */
+enum { API_RUNTIME_SHARED_MODE = 16, API_DRIVER_SHARED_MODE = 17 };
 
 /* The meaning of the ARG_ATTRIBUTE of a launch's attribute, and of an API_SET_FUNCTION_ATTRIBUTE. */
 ApiAttribute api_launch_attribute(int64_t id);

@@ -1,5 +1,6 @@
 /* What CUDA does, where that depends on a call's arguments. The sources are "API synchronization behavior" in the
- * runtime's manual and the headers; tests/e2e/conformance holds them to a card. */
+ * runtime's manual and the headers; the rest was measured on an H200 with CUDA 13.0, and tests/e2e/conformance holds
+ * the waits and the captures to a card. */
 #include "rules/api.h"
 
 static bool is_on_host(MemorySpace space) {
@@ -126,8 +127,8 @@ ApiAttribute api_launch_attribute(int64_t id) {
 }
 
 ApiAttribute api_function_attribute(ApiFamily family, int64_t id) {
-    enum { MAX_DYNAMIC_SHARED_BYTES = 8, RUNTIME_SHARED_MEMORY_MODE = 16, DRIVER_SHARED_MEMORY_MODE = 17 };
-    if (id == (family == API_DRIVER ? DRIVER_SHARED_MEMORY_MODE : RUNTIME_SHARED_MEMORY_MODE))
+    enum { MAX_DYNAMIC_SHARED_BYTES = 8 };
+    if (id == (family == API_DRIVER ? API_DRIVER_SHARED_MODE : API_RUNTIME_SHARED_MODE))
         return ATTRIBUTE_SHARED_MODE;
     return id == MAX_DYNAMIC_SHARED_BYTES ? ATTRIBUTE_SHARED_LIMIT : ATTRIBUTE_OTHER;
 }

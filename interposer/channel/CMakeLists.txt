@@ -1,6 +1,6 @@
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 
-add_library(channel_environment STATIC environment.c)
+add_library(channel_environment STATIC environment.c mute.c)
 
 add_library(channel STATIC messages.c modules.c run.c stacks.c threads.c unwinder.c)
 target_link_libraries(channel PUBLIC rules_api Threads::Threads ${CMAKE_DL_LIBS})

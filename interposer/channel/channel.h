@@ -98,6 +98,12 @@ void channel_gap(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Something that the reader should know, which leaves the run complete. */
 void channel_remark(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Code in this file, or with an empty path in the executable, has opened the driver outside any call that was seen.
+ * Not for a signal handler. */
+void channel_note_driver_opener(const char *path);
+/* CUPTI reports this process's calls. */
+void channel_note_cupti(void);
+
 typedef enum { COUNTER_CALLS, COUNTER_KERNELS_NOT_EXECUTED, COUNTER_FAULTS_INJECTED, COUNTER_COUNT } ChannelCounter;
 
 void channel_count(ChannelCounter counter, uint64_t amount);

@@ -2,15 +2,17 @@
  * ways to start a program do not go through each other's exported names, so each is replaced. These run between vfork
  * and exec, and use only the stack. */
 #include "interposer/channel/environment.h"
+#include "interposer/channel/mute.h"
 #include "interposer/channel/run.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define EXPORT __attribute__((visibility("default")))
@@ -34,43 +36,51 @@ static const char *additions_for(char *const *environment) {
     return run_file() && (!theirs || strcmp(theirs, run_folder()) == 0) ? run_file()->additions : "";
 }
 
-/* A setuid program does not load the library, and another user cannot reach the launcher: neither speaks for itself. */
-static void announce_if_mute(const char *program) {
+/* Another user cannot reach the launcher, and the record that is then lost says so. */
+__attribute__((noinline)) static void announce_if_mute(Executable program) {
     KEEP_ERRNO;
-    struct stat file;
-    if (run_file() && (geteuid() != run_file()->user || (stat(program, &file) == 0 && file.st_mode & S_ISUID)))
-        run_announce(program);
+    char path[PATH_MAX];
+    if (run_file() && mute_find(program, path))
+        run_announce(path, true);
+    else if (run_file() && geteuid() != run_file()->user)
+        run_announce(program.name, false);
 }
 
-#define PREPARE(extended, program, environment)                                                                        \
-    announce_if_mute(program);                                                                                         \
+#define PREPARE(extended, environment, ...)                                                                            \
+    announce_if_mute((Executable){__VA_ARGS__});                                                                       \
     char *extended[environment_room(environment, additions_for(environment))];                                         \
     environment_extend(environment, additions_for(environment), extended)
 
 EXPORT int execve(const char *path, char *const arguments[], char *const environment[]) {
-    PREPARE(extended, path, environment);
+    PREPARE(extended, environment, AT_FDCWD, path, false);
     return NEXT(execve)(path, arguments, extended);
 }
 
 EXPORT int execvpe(const char *file, char *const arguments[], char *const environment[]) {
-    PREPARE(extended, file, environment);
+    PREPARE(extended, environment, AT_FDCWD, file, true);
     return NEXT(execvpe)(file, arguments, extended);
 }
 
 EXPORT int fexecve(int file, char *const arguments[], char *const environment[]) {
-    PREPARE(extended, "", environment);
+    PREPARE(extended, environment, file, "", false);
     return NEXT(fexecve)(file, arguments, extended);
+}
+
+/* Older C libraries lack it. */
+EXPORT int execveat(int folder, const char *path, char *const arguments[], char *const environment[], int flags) {
+    PREPARE(extended, environment, folder, path, false);
+    return (int)syscall(SYS_execveat, folder, path, arguments, extended, flags);
 }
 
 EXPORT int posix_spawn(pid_t *child, const char *path, const posix_spawn_file_actions_t *actions,
                        const posix_spawnattr_t *attributes, char *const arguments[], char *const environment[]) {
-    PREPARE(extended, path, environment);
+    PREPARE(extended, environment, AT_FDCWD, path, false);
     return NEXT(posix_spawn)(child, path, actions, attributes, arguments, extended);
 }
 
 EXPORT int posix_spawnp(pid_t *child, const char *file, const posix_spawn_file_actions_t *actions,
                         const posix_spawnattr_t *attributes, char *const arguments[], char *const environment[]) {
-    PREPARE(extended, file, environment);
+    PREPARE(extended, environment, AT_FDCWD, file, true);
     return NEXT(posix_spawnp)(child, file, actions, attributes, arguments, extended);
 }
 

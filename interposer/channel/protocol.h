@@ -20,7 +20,8 @@
 #define RUN_FOLDER_PREFIX "cudaguard-"
 #define RUN_FILE "run"
 #define LOG_FILE "log"
-/* Sent to the launcher after a module, which it should open before a script can delete it. Others ignore this signal.
+/* Sent to the launcher after the path of a file, which it should open before a script can delete it. Others ignore this
+ * signal.
  */
 #define WAKE_SIGNAL SIGURG
 
@@ -58,6 +59,7 @@ typedef struct {
 typedef struct {
     int32_t process;
     int32_t rank; /* -1 outside MPI */
+    _Atomic int32_t has_cupti;
     ThreadSlot threads[BOARD_THREADS];
     _Atomic int64_t occurrences[BOARD_FINDINGS]; /* a finding with fewer than one is not reported */
 } Board;
@@ -70,7 +72,8 @@ typedef enum {
     RECORD_FINDING,
     RECORD_CALL,
     RECORD_GAP,
-    RECORD_REMARK
+    RECORD_REMARK,
+    RECORD_DRIVER_OPENER /* text: its path */
 } RecordType;
 
 typedef struct {
@@ -85,6 +88,7 @@ typedef struct {
     int32_t rank;
     int32_t ranks; /* in its job; 0 when unknown */
     uint32_t no_cupti;
+    uint32_t is_mute; /* see mute.h */
 } StartRecord;
 
 /* Text: its path. The size and time tell whether the file has since been replaced. */

@@ -160,7 +160,7 @@ bool run_append(RecordType type, uint32_t board, const void *body, size_t size, 
         syscall(SYS_close, log);
     if (!written)
         run_note_loss();
-    else if (type == RECORD_MODULE)
+    else if (type == RECORD_MODULE || type == RECORD_DRIVER_OPENER)
         kill(run_file()->launcher, WAKE_SIGNAL);
     return written;
 }
@@ -179,10 +179,34 @@ static void start_anew_in_child(void) {
         detach(inherited);
 }
 
-void run_announce(const char *program) {
-    StartRecord start = {.no_cupti = channel_settings()->no_cupti};
+void run_announce(const char *program, bool is_mute) {
+    StartRecord start = {.no_cupti = channel_settings()->no_cupti, .is_mute = is_mute};
     start.rank = rank_from_environment(&start.ranks);
     run_append(RECORD_START, 0, &start, sizeof start, &program, 1);
+}
+
+static const char *own_path(char path[PATH_MAX]) {
+    long length = syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", path, PATH_MAX - 1);
+    path[length > 0 ? length : 0] = '\0';
+    return path;
+}
+
+void channel_note_driver_opener(const char *path) {
+    KEEP_ERRNO;
+    const Attachment *own = run_attach();
+    char absolute[PATH_MAX];
+    if (own)
+        run_append(RECORD_DRIVER_OPENER, own->number, NULL, 0,
+                   (const char *[]){!*path                     ? own_path(absolute)
+                                    : realpath(path, absolute) ? absolute
+                                                               : path},
+                   1);
+}
+
+void channel_note_cupti(void) {
+    const Attachment *own = run_attach();
+    if (own)
+        own->board->has_cupti = true;
 }
 
 /* Early, so that a child is detached before the library's other fork handlers run. */
@@ -191,7 +215,6 @@ __attribute__((constructor(101))) static void announce_program(void) {
     pthread_atfork(NULL, NULL, start_anew_in_child);
     if (!run_file())
         return;
-    char path[PATH_MAX] = {0};
-    syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", path, sizeof path - 1);
-    run_announce(path);
+    char path[PATH_MAX];
+    run_announce(own_path(path), false);
 }

@@ -55,8 +55,8 @@ void check_callback_wait(void) {
     for (const Thread *thread = thread_first(); thread; thread = thread->next)
         if (thread->calling.function && holds_up(wait, &thread->calling))
             report_earlier(&thread->calling, wait);
-    for (Caller past; wait->kind == WAIT_JOIN && callbacks_take_past_call(wait->joined, &past);)
-        report_earlier(&past, wait);
+    for (const Caller *past = NULL; wait->kind == WAIT_JOIN && (past = callbacks_past_call(wait->joined, past));)
+        report_earlier(past, wait);
 }
 
 void check_refused_in_callback(StackId stack) {

@@ -18,18 +18,28 @@ void checks_before(Call *call) {
                                        check_kernel_arguments, check_races,           NULL};
     static Check *const of_others[] = {check_result_places, check_races, NULL};
     run(of_any_call, call);
-    run(call_is_work(call) ? of_memory : of_others, call);
+    run(call_is_work(call) || call->is_node ? of_memory : of_others, call);
 }
 
 void checks_after(Call *call) {
-    static Check *const of_failures[] = {
-        check_teardown,       check_capture,     check_stale_error, check_launch_config, check_failed_handle,
-        check_handle_devices, check_failed_free, check_failed_copy, check_status,        NULL};
+    static Check *const of_failures[] = {check_fork,
+                                         check_teardown,
+                                         check_capture,
+                                         check_stale_error,
+                                         check_launch_config,
+                                         check_failed_handle,
+                                         check_handle_devices,
+                                         check_failed_free,
+                                         check_failed_copy,
+                                         check_status,
+                                         NULL};
     draft_settle(call);
     if (status_is_fault(call->status))
         check_kernel_fault(call);
     if (call->status != cudaSuccess && !call->injected)
         run(of_failures, call);
+    if (call->status == cudaSuccess)
+        check_coverage(call);
     if (call->status == cudaSuccess && (call_does(call, API_SET_DEVICE) || call_does(call, API_SET_CONTEXT)))
         check_selection(call);
 }

@@ -1,4 +1,5 @@
-/* The rules. Checks read the state and send findings. The caller holds the state's lock. */
+/* The rules. Checks only read the state: they send findings, and write their verdict in the call. The caller holds the
+ * state's lock. */
 #ifndef INTERPOSER_CHECKS_CHECKS_H
 #define INTERPOSER_CHECKS_CHECKS_H
 
@@ -29,9 +30,8 @@ bool check_host_release(const char *function, const Allocation *allocation, uint
 void check_refused_in_callback(StackId stack);
 /* A callback has begun the newest of the waits. */
 void check_callback_wait(void);
-/* At exit: first while CUDA's memory is still there, and then when nothing more can be released. */
-void check_leaks_search(void);
-void check_leaks_report(void);
+/* At exit, when nothing more can be released. */
+void check_leaks(void);
 
 /* The parts of checks_before and checks_after. */
 void check_fork(Call *call);
@@ -54,5 +54,6 @@ void check_races(Call *call);
 void check_capture(Call *call);
 void check_stale_error(Call *call);
 void check_status(Call *call);
+void check_coverage(Call *call);
 
 #endif

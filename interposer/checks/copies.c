@@ -31,9 +31,10 @@ static void report_direction(Call *call, const Use *use, const char *truth) {
     if (!draft)
         return;
     draft_say(draft, subject_of_use(call, use), "%s needs its %s on the %s, but " NAMED " is %s",
-              call_has(call, ARG_KIND) ? copy_kind_name((int)call_value(call, ARG_KIND)) : call->function->name,
+              call_has_operand(call, ARG_KIND) ? copy_kind_name((int)call_operand(call, ARG_KIND))
+                                               : call->function->name,
               role_text(use), use->side == SIDE_HOST ? "host" : "device", use->touch.address, truth);
-    if (call_does(call, API_MEMSET))
+    if (call->work == API_MEMSET)
         draft->finding.help = "use memset for the host's memory";
     if (use->allocation)
         draft_story(draft, &use->allocation->resource);
@@ -45,7 +46,7 @@ static void check_tracked_side(Call *call, const Use *use) {
     const Allocation *allocation = use->allocation;
     bool is_wrong = use->side == SIDE_HOST ? allocation->space == SPACE_DEVICE
                                            : use->side == SIDE_DEVICE && allocation->space == SPACE_PINNED &&
-                                                 !allocation->aliased && call_has(call, ARG_KIND);
+                                                 !allocation->aliased && call_has_operand(call, ARG_KIND);
     if (is_wrong && call_owner(call) == OWNER_PROGRAM)
         report_direction(call, use, space_text(allocation));
 }
@@ -115,7 +116,7 @@ static void for_each_use(Call *call, void check(Call *, const Use *)) {
 }
 
 void check_copy(Call *call) {
-    if (!call_does(call, API_COPY) && !call_does(call, API_MEMSET))
+    if (!call_is_transfer(call))
         return;
     for_each_use(call, check_side);
     for_each_use(call, check_bounds);
@@ -145,7 +146,7 @@ static void check_symbol(Call *call) {
         return;
     if (is_direction)
         draft_say(draft, subject_of_role(call, ARG_KIND), "%s cannot copy with %s, since a symbol is on the device",
-                  call->function->name, copy_kind_name((int)call_value(call, ARG_KIND)));
+                  call->function->name, copy_kind_name((int)call_operand(call, ARG_KIND)));
     else
         draft_say(draft, subject_of_role(call, role),
                   "%" PRIu64 " bytes at offset %" PRIu64 " do not fit in " CHANNEL_NAME("the symbol"),
@@ -154,7 +155,7 @@ static void check_symbol(Call *call) {
 }
 
 void check_failed_copy(Call *call) {
-    if ((!call_does(call, API_COPY) && !call_does(call, API_MEMSET)) || call_owner(call) == OWNER_LIBRARY ||
+    if (!call_is_transfer(call) || call_owner(call) == OWNER_LIBRARY ||
         (call->status != cudaErrorInvalidValue && call->status != cudaErrorInvalidMemcpyDirection))
         return;
     for_each_use(call, check_bounds);

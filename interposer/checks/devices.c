@@ -7,11 +7,17 @@
 #include "interposer/state/status.h"
 #include "interposer/state/threads.h"
 
+/* What has been said of a thread that selected no device. */
+static FindingId *finding_of(const Unselected *first) {
+    static FindingId findings[UNSELECTED_KEPT + 1];
+    return &findings[first - process.unselected];
+}
+
 static bool is_programs(StackId stack) {
     return module_of_caller(stack).owner == OWNER_PROGRAM;
 }
 
-static void describe_unselected(Draft *draft, Unselected *first, int device, StackId selection) {
+static void describe_unselected(Draft *draft, const Unselected *first, int device, StackId selection) {
     draft_say(draft, (ChannelSubject){first->function->name, 0},
               "a new thread works on device 0, the default, although the program selects device %d", device);
     draft_note(draft, selection, "this selects device %d, but only for the thread that calls it", device);
@@ -19,18 +25,18 @@ static void describe_unselected(Draft *draft, Unselected *first, int device, Sta
     draft->finding.device = 0;
 }
 
-static void warn_of_thread(Unselected *first, int device, StackId selection) {
-    if (first->is_main || first->selected_later || first->finding || !is_programs(first->stack))
+static void warn_of_thread(const Unselected *first, int device, StackId selection) {
+    if (first->is_main || first->selected_later || *finding_of(first) || !is_programs(first->stack))
         return;
     Draft *draft = draft_at(first->stack, RULE_THREAD_WITHOUT_SET_DEVICE, SEVERITY_WARNING);
     if (draft)
         describe_unselected(draft, first, device, selection);
-    first->finding = draft ? draft_send(draft) : UINT32_MAX;
+    *finding_of(first) = draft ? draft_send(draft) : UINT32_MAX;
 }
 
 static void note_early_creation(Call *call, const Unselected *first) {
     ApiAction action = first->function->action;
-    if ((action != API_ALLOCATE && action != API_CREATE_STREAM && action != API_CREATE_EVENT) || first->finding ||
+    if ((action != API_ALLOCATE && action != API_CREATE_STREAM && action != API_CREATE_EVENT) || *finding_of(first) ||
         !is_programs(first->stack) || call_owner(call) != OWNER_PROGRAM)
         return;
     Draft *draft = draft_at(first->stack, RULE_ALLOC_BEFORE_SET_DEVICE, SEVERITY_NOTE);
@@ -45,7 +51,8 @@ static void note_early_creation(Call *call, const Unselected *first) {
 /* Runs before every call, and after one that selected a device but before the tracker has heard of it. */
 void check_selection(Call *call) {
     const Thread *thread = call->thread;
-    Unselected *own = thread->unselected && !thread->has_selected ? &process.unselected[thread->unselected] : NULL;
+    const Unselected *own =
+        thread->unselected && !thread->has_selected ? &process.unselected[thread->unselected] : NULL;
     if (!call->has_returned) {
         if (own && process.other_device)
             warn_of_thread(own, process.other_device, process.other_selection);
@@ -61,7 +68,7 @@ void check_selection(Call *call) {
             warn_of_thread(&process.unselected[i], device, call_stack(call));
 }
 
-static void blame_thread(Call *call, Unselected *first, const Resource *resource) {
+static void blame_thread(Call *call, const Unselected *first, const Resource *resource) {
     Draft *draft = draft_at(first->stack, RULE_THREAD_WITHOUT_SET_DEVICE, SEVERITY_ERROR);
     if (!draft)
         return;
@@ -69,7 +76,7 @@ static void blame_thread(Call *call, Unselected *first, const Resource *resource
     describe_unselected(draft, first, process.other_device, process.other_selection);
     draft_story(draft, resource);
     draft_note(draft, call_stack(call), "%s then uses it on device %d", work_text(call).text, call->thread->device);
-    first->finding = draft_send(draft);
+    *finding_of(first) = draft_send(draft);
 }
 
 static void blame_creation(Call *call, const Unselected *first, const Resource *resource, int device) {
@@ -78,7 +85,7 @@ static void blame_creation(Call *call, const Unselected *first, const Resource *
         return;
     draft_escalate(draft, SEVERITY_NOTE);
     if (!draft->finding.supersedes)
-        draft->finding.supersedes = first->finding;
+        draft->finding.supersedes = *finding_of(first);
     draft_say(draft, (ChannelSubject){resource->creator->name, 1},
               CHANNEL_NAME("this") " is created on device 0 before a device is selected, and then used on device %d",
               device);
@@ -92,8 +99,9 @@ static void blame_creation(Call *call, const Unselected *first, const Resource *
 /* Reports the missing cudaSetDevice behind a resource's use on `device`, if there is one. */
 static bool blame_selection(Call *call, const Resource *resource, int device) {
     const Thread *thread = call->thread;
-    Unselected *maker = resource->unselected ? &process.unselected[resource->unselected] : NULL;
-    Unselected *user = thread->has_selected || !thread->unselected ? NULL : &process.unselected[thread->unselected];
+    const Unselected *maker = resource->unselected ? &process.unselected[resource->unselected] : NULL;
+    const Unselected *user =
+        thread->has_selected || !thread->unselected ? NULL : &process.unselected[thread->unselected];
     if (maker && is_programs(resource->created) && (maker->is_main || maker->selected_later))
         blame_creation(call, maker, resource, device);
     else if (maker && is_programs(resource->created))
@@ -169,7 +177,7 @@ static void check_argument(Call *call, const Use *use, int device) {
 }
 
 static void check_peer_side(Call *call, const Use *use) {
-    int named = (int)call_value(call, use->touch.mode == TOUCH_WRITES ? ARG_DST_DEVICE_ID : ARG_SRC_DEVICE_ID);
+    int named = (int)call_operand(call, use->touch.mode == TOUCH_WRITES ? ARG_DST_DEVICE_ID : ARG_SRC_DEVICE_ID);
     Draft *draft =
         is_foreign_memory(use->allocation, named) ? draft_of(call, RULE_WRONG_DEVICE_PTR, SEVERITY_ERROR) : NULL;
     if (!draft)
@@ -181,7 +189,7 @@ static void check_peer_side(Call *call, const Use *use) {
 }
 
 void check_pointer_devices(Call *call) {
-    if (!process.other_device && !call_has(call, ARG_DST_DEVICE_ID))
+    if (!process.other_device && !call_has_operand(call, ARG_DST_DEVICE_ID))
         return;
     int device = call_device(call);
     if (call->function->family == API_DRIVER && call->stream && call->stream->resource.creator && device != ANY_DEVICE)
@@ -189,7 +197,7 @@ void check_pointer_devices(Call *call) {
     for (const Use *use = call->uses; use < call->uses + call->use_count && !call->sees_one_gpu; use++) {
         if (call_does(call, API_LAUNCH))
             check_argument(call, use, device);
-        else if (call_has(call, ARG_DST_DEVICE_ID) && !call->explained)
+        else if (call_has_operand(call, ARG_DST_DEVICE_ID) && !call->explained)
             check_peer_side(call, use);
     }
 }

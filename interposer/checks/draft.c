@@ -118,6 +118,8 @@ void draft_settle(Call *call) {
 }
 
 ChannelSubject subject_of_use(const Call *call, const Use *use) {
+    if (call->is_node && call->work == API_LAUNCH)
+        return (ChannelSubject){call->function->name, 0};
     return (ChannelSubject){call_does(call, API_LAUNCH) ? CHANNEL_LAUNCH : call->function->name, use->argument};
 }
 

@@ -7,7 +7,6 @@
 #include "interposer/state/callbacks.h"
 #include "interposer/state/status.h"
 #include "interposer/state/threads.h"
-#include "interposer/state/tracker.h"
 
 static Draft *draft_of_access(const HostAccess *access, RuleId rule) {
     return draft_at(access->stack ? access->stack : channel_stack_capture(), rule, SEVERITY_ERROR);
@@ -53,7 +52,7 @@ static void check_unfinished_work(const HostAccess *access, const Allocation *al
 }
 
 void check_host_access(const HostAccess *access) {
-    const Allocation *allocation = tracker_memory_at(access->address);
+    const Allocation *allocation = memory_at(access->address);
     if (!allocation || allocation->space == SPACE_UNKNOWN || allocation->space == SPACE_ARRAY)
         return;
     if (allocation->space == SPACE_DEVICE || !memory_is_live(allocation))

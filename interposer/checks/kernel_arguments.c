@@ -97,7 +97,7 @@ static void say_suspect(Draft *draft, const Kernel *kernel, const Suspect *suspe
 
 void check_kernel_arguments(Call *call) {
     Suspect suspect = {0};
-    for (const Use *use = call->uses; call_does(call, API_LAUNCH) && use < call->uses + call->use_count; use++)
+    for (const Use *use = call->uses; call->work == API_LAUNCH && use < call->uses + call->use_count; use++)
         if (!memory_is_live(use->allocation) || use->allocation->embedded || use->allocation->space == SPACE_MANAGED)
             keep_stronger(&suspect, judge(use, false));
     const Failure *failure = &call->thread->failed_allocation;

@@ -25,9 +25,13 @@ static bool breaks_extent(Phrase *why, const char *what, const unsigned extents[
     return false;
 }
 
-static int attribute(const Launch *launch, CUfunction_attribute which, int otherwise) {
+static int attribute(const Launch *launch, int which, int otherwise) {
     int value = launch->kernel && launch->kernel->handle ? driver_kernel_attribute(launch->kernel->handle, which) : -1;
     return value < 0 ? otherwise : value;
+}
+
+static bool has_shared_mode(const Launch *launch) {
+    return launch->has_shared_mode || attribute(launch, API_DRIVER_SHARED_MODE, 0) > SHARED_MODE_PORTABLE;
 }
 
 static bool breaks_limit(Phrase *why, const Launch *launch, int status) {
@@ -40,7 +44,7 @@ static bool breaks_limit(Phrase *why, const Launch *launch, int status) {
         return BECAUSE(why, "its block has %d threads, and %s %d", threads,
                        most_threads < MAX_THREADS ? "its registers or launch bounds allow" : "the limit is",
                        most_threads);
-    if (launch->shared_bytes > (size_t)most_shared)
+    if (launch->shared_bytes > (size_t)most_shared && !has_shared_mode(launch))
         return BECAUSE(why, "it asks for %zu bytes of dynamic shared memory, and its limit is %d", launch->shared_bytes,
                        most_shared);
     if (status == cudaErrorCooperativeLaunchTooLarge)
@@ -51,7 +55,7 @@ static bool breaks_limit(Phrase *why, const Launch *launch, int status) {
 void check_launch_config(Call *call) {
     int status = call->status;
     Phrase why;
-    if (!call_does(call, API_LAUNCH) ||
+    if (call->work != API_LAUNCH ||
         (status != cudaErrorInvalidValue && status != cudaErrorInvalidConfiguration &&
          status != cudaErrorLaunchOutOfResources && status != cudaErrorCooperativeLaunchTooLarge) ||
         !breaks_limit(&why, &call->launch, status) || call_owner(call) == OWNER_LIBRARY)

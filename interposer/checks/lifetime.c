@@ -5,13 +5,12 @@
 #include "interposer/checks/words.h"
 #include "interposer/state/address_space.h"
 #include "interposer/state/status.h"
-#include "interposer/state/tracker.h"
 
 void check_released_memory(Call *call) {
     for (const Use *use = call->uses; use < call->uses + call->use_count && !call->explained; use++) {
         if (!use->allocation || memory_is_live(use->allocation))
             continue;
-        if (use->touch.in_field && (!call_does(call, API_LAUNCH) || call_owner(call) != OWNER_PROGRAM))
+        if (use->touch.in_field && (call->work != API_LAUNCH || call_owner(call) != OWNER_PROGRAM))
             continue;
         Draft *draft = draft_of(call, RULE_USE_AFTER_FREE, SEVERITY_ERROR);
         if (!draft)
@@ -20,7 +19,7 @@ void check_released_memory(Call *call) {
                   work_text(call).text, use->touch.address, field_text(use).text, space_text(use->allocation));
         draft_story(draft, &use->allocation->resource);
         if (call_does(call, API_LAUNCH_GRAPH))
-            draft_note(draft, use->touch.stack, "the graph captured its address here");
+            draft_note(draft, use->touch.stack, "the graph was given its address here");
         draft_send(draft);
     }
 }
@@ -83,12 +82,12 @@ void check_failed_free(Call *call) {
     if ((!call_does(call, API_FREE) && !call_does(call, API_UNREGISTER)) || call->released || !is_refusal(call->status))
         return;
     uintptr_t address = call_value(call, ARG_POINTER);
-    const Allocation *allocation = call_does(call, API_UNREGISTER) ? memory_at(address) : tracker_memory_at(address);
+    const Allocation *allocation = memory_at(address);
     if (!allocation) {
         report_untracked(call, address);
     } else if (!memory_is_live(allocation)) {
         report_again(call, allocation, address);
-    } else if (!tracker_frees(call, allocation)) {
+    } else if (!call_frees(call, allocation)) {
         bool is_own_memory = allocation->source == SOURCE_REGISTERED && call_does(call, API_FREE);
         Draft *draft = draft_of(call, is_own_memory ? RULE_FREE_NON_CUDA_MEMORY : RULE_MISMATCHED_FREE, SEVERITY_ERROR);
         if (draft)

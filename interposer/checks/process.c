@@ -5,6 +5,8 @@
 #include "interposer/state/status.h"
 #include "interposer/state/threads.h"
 
+#include <unistd.h>
+
 /* A static runtime's own clean-up reaches the driver looking like a call of the program's. */
 static bool is_runtimes_cleanup(const Call *call) {
     return call->function->family == API_DRIVER &&
@@ -13,14 +15,17 @@ static bool is_runtimes_cleanup(const Call *call) {
 }
 
 void check_fork(Call *call) {
-    if (!process.forked || !api_fails_after_fork(call->function))
+    static pid_t reported_in;
+    bool fails =
+        call->has_returned ? call->status == cudaErrorInitializationError : api_fails_after_fork(call->function);
+    if (!process.forked || !fails)
         return;
     bool is_tolerated =
         call->function->flags & (API_PROBE | API_RELEASE | API_NO_CONTEXT) && call_owner(call) != OWNER_PROGRAM;
     call->explained = true;
-    if (process.has_called_since_fork || is_tolerated || thread_role.is_exiting)
+    if (reported_in == getpid() || is_tolerated || thread_role.is_exiting)
         return;
-    process.has_called_since_fork = true;
+    reported_in = getpid();
     Draft *draft = draft_of(call, RULE_CALL_AFTER_FORK, SEVERITY_ERROR);
     if (!draft)
         return;
@@ -36,7 +41,7 @@ void check_teardown(Call *call) {
     if (!has_failed && !(thread_role.is_exiting && call->function->family == API_RUNTIME))
         return;
     call->explained = true;
-    if (is_runtimes_cleanup(call) || call_is_flagged(call, API_NO_DRIVER) || call_owner(call) != OWNER_PROGRAM)
+    if (is_runtimes_cleanup(call) || !api_fails_after_fork(call->function) || call_owner(call) != OWNER_PROGRAM)
         return;
     Draft *draft = draft_of(call, RULE_CALL_AFTER_TEARDOWN, SEVERITY_WARNING);
     if (!draft)

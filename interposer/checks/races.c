@@ -3,7 +3,6 @@
 #include "interposer/checks/checks.h"
 #include "interposer/checks/draft.h"
 #include "interposer/checks/words.h"
-#include "interposer/state/tracker.h"
 
 /* Up to this size, what two kernels both write is taken for an atomic counter or a flag. */
 enum { COUNTER_BYTES = 16 };
@@ -90,7 +89,7 @@ static void check_unordered_free(Call *call, const Allocation *allocation) {
 
 static void check_free(Call *call) {
     Allocation *allocation = memory_at(call_value(call, ARG_POINTER));
-    if (!memory_is_live(allocation) || !tracker_frees(call, allocation))
+    if (!memory_is_live(allocation) || !call_frees(call, allocation))
         return;
     Use whole = {{memory_start(allocation), memory_size(allocation), .mode = TOUCH_WRITES}, allocation, .argument = 1};
     if (call->timeline)
@@ -103,6 +102,6 @@ void check_races(Call *call) {
     if (call_does(call, API_FREE))
         check_free(call);
     for (const Use *use = call->uses; call->timeline && use < call->uses + call->use_count; use++)
-        if (memory_is_live(use->allocation))
+        if (memory_is_live(use->allocation) && !use->is_out_of_order)
             check_use(call, use, deed(&use->touch));
 }

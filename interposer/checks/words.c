@@ -135,7 +135,7 @@ Phrase resource_text(const Resource *resource) {
 }
 
 Phrase work_text(const Call *call) {
-    bool is_kernel = call_does(call, API_LAUNCH) && call->launch.kernel;
+    bool is_kernel = call->work == API_LAUNCH && call->launch.kernel;
     return is_kernel ? PHRASE("kernel '%s'", call->launch.kernel->name) : PHRASE("%s", call->function->name);
 }
 

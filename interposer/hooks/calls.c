@@ -40,12 +40,13 @@ Call *call_open(const Entry *entry, const void *record) {
     memset(call, 0, offsetof(Call, uses));
     call->entry = entry;
     call->function = entry->function;
+    call->work = entry->function->action;
     call->record = record;
     call->thread = thread;
     channel_enter(entry->function);
     if (!entry->is_light)
         decode_call(call);
-    if (call_does(call, API_LAUNCH))
+    if (call->work == API_LAUNCH)
         call->launch.kernel = find_kernel(thread, call->launch.key);
     errno = saved_errno;
     return call;
@@ -59,15 +60,14 @@ bool call_can_wait_for_kernel(const Call *call) {
     return is_safe && call->function->family == API_RUNTIME;
 }
 
-void call_learn_kernel(Call *call, uintptr_t handle) {
-    if (!handle)
-        return;
+void call_learn_kernel(Call *call, uintptr_t handle, const char *symbol) {
     int saved_errno = errno;
     Kernel kernel;
-    kernel_describe(&kernel, handle);
-    state_lock();
-    call->launch.kernel = kernel_add(call->launch.key, &kernel);
-    state_unlock();
+    if (handle && kernel_describe(&kernel, handle, symbol)) {
+        state_lock();
+        call->launch.kernel = kernel_add(call->launch.key, &kernel);
+        state_unlock();
+    }
     errno = saved_errno;
 }
 
@@ -102,7 +102,7 @@ void call_begin(Call *call) {
     if (call->entry->is_light && !is_out_of_place())
         return;
     int saved_errno = errno;
-    if (creates_or_works(call) || call->function->flags & API_RELEASE)
+    if (creates_or_works(call) || call->is_node || call->function->flags & API_RELEASE)
         call_stack(call); /* the slowest step, so not under the lock */
     if (thread_role.runs_main && creates_or_works(call))
         lifecycle_note_activity();
@@ -121,7 +121,8 @@ static bool is_settled(const Call *call) {
     if (call->status != cudaSuccess || call->pending || call->unproven || call->thread->calling.function ||
         thread_role.was_woken_by_callback)
         return false;
-    bool enqueues = call_does(call, API_LAUNCH) || call_does(call, API_LAUNCH_GRAPH);
+    bool enqueues =
+        (call_does(call, API_LAUNCH) && launch_is_described(&call->launch)) || call_does(call, API_LAUNCH_GRAPH);
     return call->entry->is_light || (enqueues && call->timeline && !call->thread->last_error.status);
 }
 

@@ -19,13 +19,13 @@ void call_begin(Call *call);
 void call_end(Call *call, int status);
 
 /* Between call_open and call_begin: whether it launches a kernel that is seen for the first time, and the answer to
- * that. `handle` is the driver's, or 0 if there is none. */
+ * that. `handle` is the driver's, or 0 if there is none. `symbol` is CUPTI's name for it, or NULL. */
 static inline bool call_lacks_kernel(const Call *call) {
-    return call_does(call, API_LAUNCH) && !call->launch.kernel;
+    return call->work == API_LAUNCH && !call->launch.kernel;
 }
 /* The driver describes a kernel only in a context, which the launch itself may create. Whether call_begin can wait for
  * that: not if the launch's stream may crash it. */
 bool call_can_wait_for_kernel(const Call *call);
-void call_learn_kernel(Call *call, uintptr_t handle);
+void call_learn_kernel(Call *call, uintptr_t handle, const char *symbol);
 
 #endif

@@ -2,10 +2,13 @@
  * reports each subscribed call on entry and exit, with those nested in it. Only the outermost is the program's. */
 #include "interposer/hooks/cupti.h"
 
+#include "interposer/channel/protocol.h"
 #include "interposer/checks/checks.h"
 #include "interposer/hooks/calls.h"
+#include "interposer/hooks/decode.h"
 #include "interposer/hooks/next.h"
 #include "interposer/hooks/subscriptions.h"
+#include "interposer/hooks/unknown.h"
 #include "interposer/state/driver.h"
 #include "interposer/state/modules.h"
 #include "interposer/state/process.h"
@@ -14,6 +17,7 @@
 #include <cupti_callbacks.h>
 #include <driver_types.h>
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 static atomic_bool was_offered;
@@ -23,7 +27,7 @@ static THREAD_LOCAL Call *open_call;
  * launch of each is checked at the driver launch inside it, and here only if it does not get that far. */
 static void begin(Call *call) {
     if (call_lacks_kernel(call) && !module_at(call->launch.key).name && driver_current_context())
-        call_learn_kernel(call, call->launch.key);
+        call_learn_kernel(call, call->launch.key, NULL);
     call_begin(call);
 }
 
@@ -91,13 +95,16 @@ static void enter(const Entry *entry, const void *record) {
         begin(call);
 }
 
-static void enter_nested(const Entry *entry, const char *record) {
-    if (open_call->has_begun || entry->function->action != API_LAUNCH || entry->function->family != API_DRIVER)
+/* The outer call may be a preloaded one, whose kernel a driver before CUDA 12.3 could not name. */
+static void enter_nested(const Entry *entry, const CUpti_CallbackData *data) {
+    Call *outer = thread_known() ? &thread_known()->call : NULL;
+    if (!outer || outer->has_begun || !call_lacks_kernel(outer) || entry->function->family != API_DRIVER)
         return;
-    uintptr_t handle;
-    memcpy(&handle, record + entry->offsets[entry->positions[ARG_KERNEL]], sizeof handle);
-    call_learn_kernel(open_call, handle);
-    call_begin(open_call);
+    uintptr_t handle = decode_kernel_handle(entry, data->functionParams);
+    if (!handle || module_at(handle).name) /* the runtime passes on an address that is no kernel's */
+        return;
+    call_learn_kernel(outer, handle, entry->function->action == API_LAUNCH ? data->symbolName : NULL);
+    call_begin(outer);
 }
 
 static void leave(int status) {
@@ -112,12 +119,15 @@ static void on_call(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId 
     (void)unused;
     const CUpti_CallbackData *data = details;
     const Entry *entry = subscriptions_entry(domain, id);
-    if (data->callbackSite == CUPTI_API_EXIT) {
+    if (!entry->function) {
+        if (data->callbackSite == CUPTI_API_ENTER && !thread_role.in_call && !state_is_mine())
+            unknown_note_call(data->functionName);
+    } else if (data->callbackSite == CUPTI_API_EXIT) {
         if (open_call && open_call->entry == entry)
             leave(*(const int *)data->functionReturnValue);
-    } else if (open_call) {
-        enter_nested(entry, data->functionParams);
-    } else if (!thread_role.in_call && !state_is_mine()) {
+    } else if (thread_role.in_call) {
+        enter_nested(entry, data);
+    } else if (!state_is_mine()) {
         enter(entry, data->functionParams);
     }
 }
@@ -154,9 +164,16 @@ EXPORT(int, InitializeInjection, (void)) {
     const char *failure = subscribe(was_in_call);
     if (failure)
         fall_back(failure, was_in_call || next_loaded_library("libcudart", ".so", NULL));
+    else
+        channel_note_cupti();
     thread_role.in_call = was_in_call;
     errno = saved_errno;
     return 1;
+}
+
+bool cupti_was_kept_out(void) {
+    const char *tool = getenv(INJECTION_VARIABLE);
+    return channel_settings()->no_cupti || (!was_offered && !(tool && strstr(tool, GUARD_LIBRARY)));
 }
 
 void cupti_check_coverage(void) {

@@ -9,91 +9,31 @@
 /* The large structs of template libraries are mostly unused slots, which hold whatever was on the stack. */
 enum { LARGEST_GENERIC_STRUCT = 256, STRUCT_BYTES_SEARCHED = 512 };
 
-static void add_use(Call *call, Use use) {
-    if (call->use_count < CALL_USES)
-        call->uses[call->use_count++] = use;
-}
-
-static Side side_by_kind(uint64_t kind, bool is_destination) {
-    switch (kind) {
-    case cudaMemcpyHostToHost: return SIDE_HOST;
-    case cudaMemcpyHostToDevice: return is_destination ? SIDE_DEVICE : SIDE_HOST;
-    case cudaMemcpyDeviceToHost: return is_destination ? SIDE_HOST : SIDE_DEVICE;
-    case cudaMemcpyDeviceToDevice: return SIDE_DEVICE;
-    default: return SIDE_ANY;
+static void find_structs(Call *call) {
+    Struct *next = call->structs;
+    for (int i = 0; i < call->entry->parameter_count; i++) {
+        const ApiParameter *parameter = &call->function->parameters[i];
+        const char *bytes = parameter->role == ARG_STRUCT ? call->record + call->entry->offsets[i]
+                                                          : (const char *)call_value_at(call, i);
+        if (parameter->layout && bytes)
+            *next++ = (Struct){api_layout(parameter->layout), bytes, i + 1};
     }
 }
 
-/* Rows with gaps between them leave room for another stream's rows. */
-static Touch touch_rows(uintptr_t address, size_t width, size_t height, size_t pitch, bool is_destination) {
-    return (Touch){address, (height - 1) * pitch + width, .mode = is_destination ? TOUCH_WRITES : TOUCH_READS,
-                   .extent = height == 1 || pitch == width ? EXTENT_EXACT : EXTENT_SOMEWHERE};
-}
-
-static size_t row_bytes(const Call *call) {
-    if (!call_has(call, ARG_ELEMENTS))
-        return call_value(call, ARG_BYTES);
-    return call_value(call, ARG_ELEMENTS) * call->function->parameters[call->entry->positions[ARG_ELEMENTS]].size;
-}
-
-static void decode_side(Call *call, bool is_destination) {
-    static const ApiRole roles[2][3] = {{ARG_SRC, ARG_SRC_HOST, ARG_SRC_DEVICE},
-                                        {ARG_DST, ARG_DST_HOST, ARG_DST_DEVICE}};
-    size_t width = row_bytes(call), height = call_has(call, ARG_HEIGHT) ? call_value(call, ARG_HEIGHT) : 1;
-    for (Side side = SIDE_ANY; width && height && side <= SIDE_DEVICE; side++) {
-        ApiRole role = roles[is_destination][side];
-        if (!call_has(call, role))
-            continue;
-        size_t pitch = call_value(call, is_destination ? ARG_DST_PITCH : ARG_SRC_PITCH);
-        Side said = call_has(call, ARG_KIND) ? side_by_kind(call_value(call, ARG_KIND), is_destination) : side;
-        add_use(call, (Use){touch_rows(call_value(call, role), width, height, pitch, is_destination),
-                            .argument = (uint16_t)call_argument(call, role),
-                            .side = call_does(call, API_MEMSET) ? SIDE_DEVICE : said});
+static void decode_node(Call *call) {
+    Struct *given = &call->structs[0];
+    if (call->work == API_ANY_NODE && given->layout) {
+        ApiNode node = api_node(call->function->family, (int64_t)struct_value(*given, ARG_NODE_TYPE));
+        *given = (Struct){api_layout(node.layout), given->bytes + node.offset, given->argument};
+        call->work = node.action;
     }
-}
-
-static void decode_box(Call *call, const struct cudaMemcpy3DParms *copy, bool is_destination) {
-    const struct cudaPitchedPtr *base = is_destination ? &copy->dstPtr : &copy->srcPtr;
-    const struct cudaPos *at = is_destination ? &copy->dstPos : &copy->srcPos;
-    uintptr_t address = (uintptr_t)base->ptr + (at->z * base->ysize + at->y) * base->pitch + at->x;
-    size_t rows = (copy->extent.depth - 1) * base->ysize + copy->extent.height;
-    Touch touch = touch_rows(address, copy->extent.width, rows, base->pitch, is_destination);
-    if (rows != copy->extent.depth * copy->extent.height)
-        touch.extent = EXTENT_SOMEWHERE;
-    add_use(call, (Use){touch, .argument = 1, .side = side_by_kind(copy->kind, is_destination)});
-}
-
-/* With an array on either side the extent counts elements, of a size that the call does not show. */
-static void decode_copy_3d(Call *call) {
-    const struct cudaMemcpy3DParms *copy = (void *)call_value_at(call, 0);
-    if (!copy || copy->srcArray || copy->dstArray || !copy->extent.width || !copy->extent.height || !copy->extent.depth)
-        return;
-    decode_box(call, copy, true);
-    decode_box(call, copy, false);
-}
-
-static void decode_transfer(Call *call) {
-    call->has_stream = true;
-    if (call->function->parameters[0].layout == LAYOUT_COPY_3D) {
-        decode_copy_3d(call);
-    } else {
-        decode_side(call, true);
-        decode_side(call, false);
+    call->is_node = true;
+    switch (call->work) {
+    case API_COPY_NODE: call->work = API_COPY; break;
+    case API_MEMSET_NODE: call->work = API_MEMSET; break;
+    case API_KERNEL_NODE: call->work = API_LAUNCH; break;
+    default: call->is_node = false;
     }
-}
-
-/* The driver's configuration has the same extents, and a narrower size before its stream. */
-static void decode_configuration(Call *call) {
-    const cudaLaunchConfig_t *config = (void *)call_value(call, ARG_LAUNCH_CONFIG);
-    const CUlaunchConfig *drivers = (void *)config;
-    if (!config)
-        return;
-    memcpy(call->launch.grid, &config->gridDim, sizeof call->launch.grid);
-    memcpy(call->launch.block, &config->blockDim, sizeof call->launch.block);
-    bool is_driver = call->function->family == API_DRIVER;
-    call->launch.shared_bytes = is_driver ? drivers->sharedMemBytes : config->dynamicSmemBytes;
-    call->stream_value = (uintptr_t)(is_driver ? drivers->hStream : config->stream);
-    call->has_stream = true;
 }
 
 static const char *packed_arguments(void *const *extra) {
@@ -103,28 +43,60 @@ static const char *packed_arguments(void *const *extra) {
     return NULL;
 }
 
-static void decode_launch(Call *call) {
-    const Entry *entry = call->entry;
-    Launch *launch = &call->launch;
-    launch->key = call_value(call, ARG_KERNEL);
-    launch->arguments = (void *const *)call_value(call, ARG_KERNEL_ARGUMENTS);
-    launch->packed = packed_arguments((void *const *)call_value(call, ARG_PACKED_ARGUMENTS));
-    if (call_has(call, ARG_LAUNCH_CONFIG)) {
-        decode_configuration(call);
-    } else if (call_has(call, ARG_GRID)) {
-        memcpy(launch->grid, call->record + entry->offsets[entry->positions[ARG_GRID]], sizeof launch->grid);
-        memcpy(launch->block, call->record + entry->offsets[entry->positions[ARG_BLOCK]], sizeof launch->block);
-        launch->shared_bytes = call_value(call, ARG_SHARED_BYTES);
+static void decode_extents(const Call *call, ApiRole role, unsigned extents[3]) {
+    const Struct *given = call_struct_with(call, role);
+    if (given)
+        memcpy(extents, given->bytes + given->layout->fields[role].offset, 3 * sizeof *extents);
+    else if (call_has(call, role))
+        memcpy(extents, call->record + call->entry->offsets[call->entry->positions[role]], 3 * sizeof *extents);
+}
+
+static void decode_attributes(Call *call) {
+    Struct attribute = {api_layout(LAYOUT_LAUNCH_ATTRIBUTE), (const char *)call_operand(call, ARG_ATTRIBUTE_LIST), 0};
+    size_t count = attribute.bytes ? call_operand(call, ARG_ATTRIBUTE_COUNT) : 0;
+    for (int events = 0; count--; attribute.bytes += attribute.layout->size) {
+        ApiAttribute meaning = api_launch_attribute((int64_t)struct_value(attribute, ARG_ATTRIBUTE));
+        if (meaning == ATTRIBUTE_RECORDS_EVENT && events < LAUNCH_EVENTS)
+            call->launch.events[events++] = struct_value(attribute, ARG_EVENT);
+        else if (meaning == ATTRIBUTE_SHARED_MODE)
+            call->launch.has_shared_mode = struct_value(attribute, ARG_VALUE) > SHARED_MODE_PORTABLE;
     }
 }
 
+static void decode_launch(Call *call) {
+    Launch *launch = &call->launch;
+    launch->key = call_operand(call, ARG_KERNEL);
+    launch->arguments = (void *const *)call_operand(call, ARG_KERNEL_ARGUMENTS);
+    launch->packed = packed_arguments((void *const *)call_operand(call, ARG_PACKED_ARGUMENTS));
+    launch->shared_bytes = call_operand(call, ARG_SHARED_BYTES);
+    decode_extents(call, ARG_GRID, launch->grid);
+    decode_extents(call, ARG_BLOCK, launch->block);
+    if (call_has(call, ARG_LAUNCH_CONFIG))
+        decode_attributes(call);
+}
+
 void decode_call(Call *call) {
-    call->has_stream = call_has(call, ARG_STREAM);
-    call->stream_value = call_value(call, ARG_STREAM);
-    if (call_does(call, API_LAUNCH))
+    if (call->entry->has_structs)
+        find_structs(call);
+    if (api_is_bookkeeping(call->function))
+        decode_node(call);
+    call->has_stream = call_has_operand(call, ARG_STREAM) || (call_is_transfer(call) && !call->is_node);
+    call->stream_value = call_operand(call, ARG_STREAM);
+    if (call->work == API_LAUNCH)
         decode_launch(call);
-    else if (call_does(call, API_COPY) || call_does(call, API_MEMSET))
+    else if (call_is_transfer(call))
         decode_transfer(call);
+}
+
+uintptr_t decode_kernel_handle(const Entry *entry, const void *record) {
+    Call call;
+    memset(&call, 0, offsetof(Call, uses));
+    call.entry = entry;
+    call.function = entry->function;
+    call.work = entry->function->action;
+    call.record = record;
+    decode_call(&call);
+    return call.launch.key;
 }
 
 static void add_argument(Call *call, int index, uintptr_t address, size_t field) {

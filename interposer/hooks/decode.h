@@ -5,7 +5,12 @@
 #include "interposer/state/call.h"
 
 void decode_call(Call *call);
+/* The kernel that a call launches or puts in a graph, or 0. */
+uintptr_t decode_kernel_handle(const Entry *entry, const void *record);
 /* For a launch, once its kernel is known. */
 void decode_kernel_arguments(Call *call);
+
+/* A part of decode_call. Each copy gives its destination and then its source, unless they are symbols or arrays. */
+void decode_transfer(Call *call);
 
 #endif

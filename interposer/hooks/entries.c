@@ -31,7 +31,8 @@ static bool is_light(const Entry *entry) {
 }
 
 bool entry_describe(Entry *entry, const char *name, int runtime_major) {
-    const ApiFunction *function = api_find(name + strspn(name, "_"));
+    name += strspn(name, "_");
+    const ApiFunction *function = api_knows_symbol(name) ? api_find(name) : NULL;
     if (!function || function->family > API_DRIVER || function->flags & API_NO_STATUS)
         return false;
     if (runtime_major == 12 && !strstr(name, "_v"))
@@ -44,6 +45,7 @@ bool entry_describe(Entry *entry, const char *name, int runtime_major) {
         entry->positions[function->parameters[i].role] = (int8_t)i;
         entry->offsets[i] = (uint8_t)api_parameter_offset(function, i);
         entry->sizes[i] = (uint8_t)api_parameter_size(function, i);
+        entry->has_structs |= function->parameters[i].layout != LAYOUT_NONE;
     }
     entry->is_light = is_light(entry);
     return true;

@@ -4,7 +4,8 @@
 
 #include "interposer/state/call.h"
 
-/* `runtime_major` is that of the cudart that exports the name, or 0. Returns false for a name with no row. */
+/* `runtime_major` is that of the cudart that exports the name, or 0. Returns false for a name that the table does not
+ * know. */
 bool entry_describe(Entry *entry, const char *name, int runtime_major);
 
 #endif

@@ -1,5 +1,5 @@
 /* What a program's own pool and the simulator tell cudaguard. */
-#include "interposer/simulator/machine/export.h"
+#include "interposer/common/export.h"
 #include "interposer/state/lock.h"
 #include "interposer/state/threads.h"
 #include "interposer/state/tracker.h"

@@ -6,14 +6,15 @@
 #include "interposer/hooks/cupti.h"
 #include "interposer/hooks/libc/signals.h"
 #include "interposer/hooks/next.h"
+#include "interposer/hooks/unknown.h"
 #include "interposer/state/driver.h"
 #include "interposer/state/heap.h"
 #include "interposer/state/modules.h"
 #include "interposer/state/process.h"
 #include "interposer/state/threads.h"
+#include "interposer/state/tracker.h"
 
 #include <alloca.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
 
@@ -43,14 +44,11 @@ void lifecycle_connect(void) {
 static void before_fork(void) {
     StackId stack = channel_stack_capture();
     state_lock();
-    process.fork = process.forked ? process.fork : stack;
+    tracker_before_fork(stack);
 }
 
 static void in_child(void) {
-    process.forked = true;
-    process.has_called_since_fork = false;
-    thread_role.is_drivers = false;
-    threads_forget_others();
+    tracker_in_child();
     state_unlock();
 }
 
@@ -60,17 +58,13 @@ static void before_unloading(void) {
     if (state_is_mine()) /* a signal handler has called exit */
         return;
     state_lock();
-    process.exit_frame = (uintptr_t)&here & ~(sizeof(uintptr_t) - 1);
-    check_leaks_search();
-    process.unloaded = thread_role.is_exiting = true;
+    tracker_unload((uintptr_t)&here & ~(sizeof(uintptr_t) - 1));
     state_unlock();
 }
 
 void lifecycle_start(StackId first_call) {
     state_lock();
-    bool is_first = !process.started;
-    process.first_call = is_first ? first_call : process.first_call;
-    process.started = true;
+    bool is_first = tracker_start(first_call);
     state_unlock();
     if (!is_first)
         return;
@@ -103,25 +97,20 @@ REPLACE(int, __libc_start_main,
     return NEXT(__libc_start_main)(run_main, count, arguments, init, fini, loader_fini, stack_end);
 }
 
-/* Another library's kernels may come to lie at the same addresses. */
-REPLACE(int, dlclose, (void *library)) {
-    int result = NEXT(dlclose)(library);
-    kernels_invalidate();
-    return result;
-}
-
 static bool has_driver(void) {
     return next_loaded_library("libcuda", ".so", NULL);
 }
 
 __attribute__((destructor)) static void finish(void) {
-    if (!is_connected && channel_settings()->no_cupti && !channel_settings()->simulate && has_driver())
+    if (channel_settings()->active && !channel_settings()->simulate)
+        unknown_check_imports();
+    if (!is_connected && cupti_was_kept_out() && !channel_settings()->simulate && has_driver())
         channel_gap("%s loaded the CUDA driver, but without CUPTI none of its calls could be seen",
                     program_invocation_short_name);
     if (!process.started || state_is_mine())
         return;
     cupti_check_coverage();
     state_lock();
-    check_leaks_report();
+    check_leaks();
     state_unlock();
 }

@@ -2,7 +2,7 @@
 #ifndef INTERPOSER_HOOKS_NEXT_H
 #define INTERPOSER_HOOKS_NEXT_H
 
-#include "interposer/simulator/machine/export.h"
+#include "interposer/common/export.h"
 
 #include <limits.h>
 #include <stdatomic.h>

@@ -87,25 +87,29 @@ static void write_record(char *record, const Entry *entry, const Arguments *argu
     }
 }
 
+static void *runtime_function(const char *name, const Symbol *symbol, const void *caller) {
+    void *function = next_runtime_function(name, symbol->runtime_major);
+    return function ? function : next_runtime_function_for(name, symbol->runtime_major, caller);
+}
+
 /* A launch names its kernel by the driver's handle, or by the address of its stub in the program. If the runtime does
- * not know that stub, the launch fails with the same error. */
+ * not know that stub, the launch fails with the same error. CUDA 12.0 has no cudaGetKernel. */
 static uintptr_t kernel_handle(const Symbol *symbol, const void *caller, uintptr_t key) {
     if (!symbol->runtime_major || !module_at(key).name)
         return key;
-    int (*get_kernel)(uintptr_t *, uintptr_t) = next_runtime_function("cudaGetKernel", symbol->runtime_major);
+    int (*get_kernel)(uintptr_t *, uintptr_t) = runtime_function("cudaGetKernel", symbol, caller);
     if (!get_kernel)
-        get_kernel = next_runtime_function_for("cudaGetKernel", symbol->runtime_major, caller);
+        get_kernel = runtime_function("cudaGetFuncBySymbol", symbol, caller);
     uintptr_t handle = 0;
     return get_kernel && get_kernel(&handle, key) == cudaSuccess ? handle : 0;
 }
 
-static void begin(Call *call, const Symbol *symbol, const void *caller) {
+static void learn_kernel(Call *call, const Symbol *symbol, const void *caller) {
     if (call_lacks_kernel(call) && driver_current_context()) {
         int saved_errno = errno;
-        call_learn_kernel(call, kernel_handle(symbol, caller, call->launch.key));
+        call_learn_kernel(call, kernel_handle(symbol, caller, call->launch.key), NULL);
         errno = saved_errno;
     }
-    call_begin(call);
 }
 
 static int forward_or_fail(Call *call, void *next, const Arguments *arguments) {
@@ -124,14 +128,17 @@ static void check_call(const Symbol *symbol, void *next, const Arguments *argume
     _Alignas(WORD) char record[(REGISTER_WORDS + STACK_WORDS + 1) * WORD];
     write_record(record, symbol->entry, arguments);
     Call *call = call_open(symbol->entry, record);
-    if (!call_lacks_kernel(call) || driver_current_context() || !call_can_wait_for_kernel(call))
-        begin(call, symbol, arguments->caller);
+    learn_kernel(call, symbol, arguments->caller);
+    if (!call_lacks_kernel(call) || !call_can_wait_for_kernel(call))
+        call_begin(call);
     if (has_returned)
         channel_count(COUNTER_CALLS, (uint64_t)-1); /* it has been counted twice */
     else
         *status = channel_settings()->inject ? forward_or_fail(call, next, arguments) : forward(next, arguments);
-    if (!call->has_begun)
-        begin(call, symbol, arguments->caller);
+    if (!call->has_begun) {
+        learn_kernel(call, symbol, arguments->caller);
+        call_begin(call);
+    }
     call_end(call, *status);
 }
 

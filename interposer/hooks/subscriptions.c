@@ -2,6 +2,7 @@
 
 #include "interposer/hooks/entries.h"
 #include "interposer/hooks/next.h"
+#include "interposer/hooks/unknown.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -12,6 +13,7 @@ typedef enum { WANTED_NEVER, WANTED_WHEN_WIDE, WANTED_ALWAYS } Wanted;
 
 static const CUpti_CallbackDomain domains[] = {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_CB_DOMAIN_RUNTIME_API};
 static Entry entries[2][CALLBACK_IDS];
+static const char *unknown_names[2][CALLBACK_IDS];
 static CUpti_SubscriberHandle subscriber;
 static __typeof__(&cuptiEnableCallback) enable;
 static atomic_bool are_few;
@@ -39,16 +41,19 @@ static Wanted wanted(const Entry *entry) {
 static void enable_those(Wanted least) {
     for (size_t i = 0; i < sizeof domains / sizeof *domains; i++)
         for (CUpti_CallbackId id = 1; id < CALLBACK_IDS; id++)
-            if (wanted(entry_at(domains[i], id)) >= least)
+            if (unknown_names[i][id] || wanted(entry_at(domains[i], id)) >= least)
                 enable(1, subscriber, domains[i], id);
 }
 
+/* CUPTI also names functions that the driver does not export, and that only NVIDIA's own code calls. */
 static void describe_entries(__typeof__(&cuptiGetCallbackName) get_name) {
     for (size_t i = 0; i < sizeof domains / sizeof *domains; i++) {
         for (CUpti_CallbackId id = 1; id < CALLBACK_IDS; id++) {
             const char *name = NULL;
-            if (get_name(domains[i], id, &name) == CUPTI_SUCCESS && name)
-                entry_describe(entry_at(domains[i], id), name, 0);
+            if (get_name(domains[i], id, &name) == CUPTI_SUCCESS && name &&
+                !entry_describe(entry_at(domains[i], id), name, 0) && unknown_is_function(name) &&
+                (domains[i] == CUPTI_CB_DOMAIN_RUNTIME_API || next_driver_function(name)))
+                unknown_names[i][id] = name;
         }
     }
 }
@@ -58,6 +63,9 @@ CUptiResult subscriptions_begin(void *library, CUpti_CallbackFunc callback, bool
     if (result != CUPTI_SUCCESS)
         return result;
     enable = CUPTI(library, cuptiEnableCallback);
+    result = CUPTI(library, cuptiGetCallbackName)(CUPTI_CB_DOMAIN_DRIVER_API, 1, &(const char *){NULL});
+    if (result != CUPTI_SUCCESS)
+        return result;
     describe_entries(CUPTI(library, cuptiGetCallbackName));
     has_shared_runtime = next_loaded_library("libcudart", ".so", NULL);
     are_few = is_preloaded && has_shared_runtime;
@@ -74,6 +82,19 @@ void subscriptions_widen(void) {
     if (atomic_exchange(&are_few, false))
         enable_those(WANTED_WHEN_WIDE);
     errno = saved_errno;
+}
+
+/* A runtime function's name has its release after it, as in cudaMalloc_v3020. */
+bool subscriptions_report_unknown(const char *symbol) {
+    size_t length = strlen(symbol);
+    for (size_t i = 0; i < sizeof domains / sizeof *domains; i++) {
+        for (CUpti_CallbackId id = 1; id < CALLBACK_IDS; id++) {
+            const char *name = unknown_names[i][id];
+            if (name && strncmp(name, symbol, length) == 0 && (!name[length] || name + length == strrchr(name, '_')))
+                return true;
+        }
+    }
+    return false;
 }
 
 const Entry *subscriptions_entry(CUpti_CallbackDomain domain, CUpti_CallbackId id) {

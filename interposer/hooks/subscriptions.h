@@ -14,6 +14,9 @@ bool subscriptions_are_few(void);
 /* For when the program turns out to have a static runtime too. May be called from the callback. */
 void subscriptions_widen(void);
 
+/* Whether calls of this function, which the API table lacks, are reported. */
+bool subscriptions_report_unknown(const char *symbol);
+/* Its `function` is NULL for such a one. */
 const Entry *subscriptions_entry(CUpti_CallbackDomain domain, CUpti_CallbackId id);
 
 #endif

@@ -16,6 +16,7 @@ typedef struct {
     GHashTable *modules;  /* number -> Module */
     GHashTable *stacks;   /* StackId -> GArray of Address */
     GHashTable *findings; /* slot -> SentFinding */
+    GPtrArray *runtimes;  /* the paths of those that opened the driver unseen */
 } Process;
 
 typedef struct {
@@ -40,6 +41,7 @@ static void process_free(Process *process) {
     g_hash_table_unref(process->modules);
     g_hash_table_unref(process->stacks);
     g_hash_table_unref(process->findings);
+    g_ptr_array_unref(process->runtimes);
     g_free(process);
 }
 
@@ -53,13 +55,14 @@ static Process *get_process(Collector *collector, uint32_t number) {
                          .rank = board ? board->rank : -1,
                          .places = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                          .modules = g_hash_table_new(NULL, NULL),
+                         .runtimes = g_ptr_array_new_with_free_func(g_free),
                          .stacks = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
                          .findings = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)sent_finding_free)};
     g_hash_table_insert(collector->processes, GUINT_TO_POINTER(number), process);
     return process;
 }
 
-Collector *collector_new(const Folder *folder, Report *report, Trace *trace) {
+Collector *collector_new(const Folder *folder, Report *report, Trace *trace, const char *program) {
     Collector *collector = g_new(Collector, 1);
     *collector = (Collector){.folder = folder,
                              .report = report,
@@ -69,6 +72,7 @@ Collector *collector_new(const Folder *folder, Report *report, Trace *trace) {
                              .processes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)process_free),
                              .suspects = g_array_new(false, false, sizeof(Suspect))};
     log_init(&collector->log, folder->log);
+    coverage_add_first_program(collector->coverage, program);
     return collector;
 }
 
@@ -126,6 +130,10 @@ static void take(Collector *collector, const Record *record) {
     Process *process = get_process(collector, record->header.board);
     switch ((RecordType)record->header.type) {
     case RECORD_START: coverage_add_program(collector->coverage, &record->start, record->texts[0]); break;
+    case RECORD_DRIVER_OPENER:
+        if (coverage_is_runtime(collector->coverage, record->texts[0]))
+            g_ptr_array_add(process->runtimes, g_strdup(record->texts[0]));
+        break;
     case RECORD_MODULE: take_module(collector, process, record); break;
     case RECORD_STACK: take_stack(process, &record->stack); break;
     case RECORD_FINDING: take_finding(collector, process, record); break;
@@ -209,7 +217,7 @@ guint64 collector_finish(Collector *collector) {
         g_autofree Board *board = folder_read_board(collector->folder, number);
         const Process *process = g_hash_table_lookup(collector->processes, GUINT_TO_POINTER(number));
         if (board)
-            coverage_add_board(collector->coverage, board);
+            coverage_add_board(collector->coverage, board, process ? process->runtimes : NULL);
         if (board && process)
             report_findings(collector, process, board, sources);
         has_lost |= process && !board;

@@ -15,7 +15,7 @@ typedef struct {
 } Whereabouts;
 
 /* `trace` may be NULL. */
-Collector *collector_new(const Folder *folder, Report *report, Trace *trace);
+Collector *collector_new(const Folder *folder, Report *report, Trace *trace, const char *program);
 void collector_free(Collector *collector);
 /* Takes in some of what has been sent, and returns whether there may be more. */
 bool collector_poll(Collector *collector);

@@ -1,11 +1,10 @@
 #include "interposer/launcher/coverage.h"
 
+#include "interposer/channel/mute.h"
+#include "interposer/launcher/binaries.h"
 #include "report/files.h"
 
 #include <fcntl.h>
-#include <gelf.h>
-#include <string.h>
-#include <unistd.h>
 
 struct Coverage {
     const RunFile *run;
@@ -29,34 +28,6 @@ void coverage_free(Coverage *coverage) {
     g_free(coverage);
 }
 
-static bool section_holds(Elf *elf, const char *name, const char *text) {
-    size_t names;
-    for (Elf_Scn *section = NULL; elf_getshdrstrndx(elf, &names) == 0 && (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(section, &header) || g_strcmp0(elf_strptr(elf, names, header.sh_name), name) != 0)
-            continue;
-        const Elf_Data *data = elf_rawdata(section, NULL);
-        return data && data->d_buf && memmem(data->d_buf, data->d_size, text, strlen(text));
-    }
-    return false;
-}
-
-/* Stripping leaves the runtime's own error texts, and a program that links the shared one names it. cudaguard
- * itself has these words too. */
-static bool embeds_runtime(const char *path) {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
-    bool embeds =
-        elf && !section_holds(elf, ".dynstr", "libcudart.so") && section_holds(elf, ".rodata", "libcuda.so.1") &&
-        section_holds(elf, ".rodata", "cudaErrorCudartUnloading") && !section_holds(elf, ".rodata", RUN_VARIABLE);
-    elf_end(elf);
-    close(file);
-    return embeds;
-}
-
 static const char *what_needs_shared_runtime(const RunFile *run) {
     if (run->settings.simulate)
         return "--simulate cannot replace it";
@@ -66,7 +37,7 @@ static const char *what_needs_shared_runtime(const RunFile *run) {
 }
 
 static bool check_runtime(Report *report, const char *path, const char *consequence) {
-    if (!embeds_runtime(path))
+    if (!binary_embeds_runtime(path))
         return true;
     report_add_gap(report, path,
                    "the CUDA runtime is linked statically, so %s. Relink it with -cudart=shared: for nvcc set "
@@ -83,16 +54,40 @@ bool coverage_check_program(const RunFile *run, Report *report, const char *prog
 }
 
 /* These have their commands run where the library is not loaded. srun does hand it on, to the tasks on this host. */
-static void check_delegation(Coverage *coverage, const char *path) {
+static bool check_delegation(Coverage *coverage, const char *path) {
     static const char *const delegates[] = {"ssh",  "sbatch", "docker", "podman", "kubectl", "systemd-run",
                                             "sudo", "su",     "doas",   "pkexec", NULL};
     coverage->used_srun |= g_str_equal(path_name(path), "srun");
-    if (g_strv_contains(delegates, path_name(path)))
+    bool is_delegate = g_strv_contains(delegates, path_name(path));
+    if (is_delegate)
         report_add_gap(coverage->report, NULL, "whatever was run through %s: start cudaguard on its far side",
                        path_name(path));
+    return is_delegate;
+}
+
+/* The loader is static, and does load the library. The driver starts nvidia-modprobe, and Python ldconfig. */
+static void check_mute(Coverage *coverage, const char *path) {
+    bool is_harmless = g_regex_match_simple("^(ld-(linux.*|[0-9.]+)\\.so.*|ldconfig.*|nvidia-modprobe)$",
+                                            path_name(path), G_REGEX_RAW, 0);
+    if (!check_delegation(coverage, path) && !is_harmless && g_hash_table_add(coverage->inspected, g_strdup(path)) &&
+        binary_may_reach_cuda(path))
+        report_add_gap(
+            coverage->report, path,
+            "it is linked statically or gains privileges, so neither it nor a program that it starts with an "
+            "environment of its own is guarded. Have it start cudaguard PROGRAM");
+}
+
+void coverage_add_first_program(Coverage *coverage, const char *program) {
+    char path[PATH_MAX];
+    if (mute_find((Executable){AT_FDCWD, program, true}, path))
+        check_mute(coverage, path);
 }
 
 void coverage_add_program(Coverage *coverage, const StartRecord *start, const char *path) {
+    if (start->is_mute) {
+        check_mute(coverage, path);
+        return;
+    }
     check_delegation(coverage, path);
     coverage->programs++;
     coverage->has_seen_rank |= start->rank >= 0 && start->rank < start->ranks;
@@ -106,12 +101,34 @@ void coverage_add_program(Coverage *coverage, const StartRecord *start, const ch
         check_runtime(coverage->report, path, consequence);
 }
 
-void coverage_add_board(Coverage *coverage, const Board *board) {
+/* The file may be deleted before the run ends, so it is read now. */
+bool coverage_is_runtime(const Coverage *coverage, const char *path) {
+    if (coverage->run->settings.simulate) /* the simulator names these itself */
+        return false;
+    return g_str_has_prefix(path_name(path), "libcudart") || binary_embeds_runtime(path);
+}
+
+/* A shared runtime may also open the driver in one of nvcc's entry points, just before a call that is seen. */
+static void check_runtimes(const Coverage *coverage, const Board *board, const GPtrArray *runtimes, bool has_calls) {
+    for (guint i = 0; runtimes && i < runtimes->len; i++) {
+        const char *path = runtimes->pdata[i];
+        bool is_shared = g_str_has_prefix(path_name(path), "libcudart");
+        if ((has_calls && (is_shared || board->has_cupti)) || g_hash_table_contains(coverage->inspected, path))
+            continue;
+        report_add_gap(coverage->report, path,
+                       "its CUDA calls were not seen, which takes a working driver and CUPTI when %s. On a machine "
+                       "with no GPU, link with -cudart=shared and use --simulate",
+                       is_shared ? "they are looked up with dlsym" : "the runtime is linked statically");
+    }
+}
+
+void coverage_add_board(Coverage *coverage, const Board *board, const GPtrArray *runtimes) {
     guint64 calls_before = coverage->counters[COUNTER_CALLS];
     for (int slot = 0; slot < BOARD_THREADS; slot++)
         for (int counter = 0; counter < COUNTER_COUNT; counter++)
             coverage->counters[counter] += board->threads[slot].counters[counter];
     coverage->cuda_processes += coverage->counters[COUNTER_CALLS] > calls_before;
+    check_runtimes(coverage, board, runtimes, coverage->counters[COUNTER_CALLS] > calls_before);
     report_add_process(coverage->report, board->process, board->rank);
 }
 
@@ -125,10 +142,8 @@ static void check_ranks(const Coverage *coverage) {
 guint64 coverage_finish(Coverage *coverage) {
     Report *report = coverage->report;
     check_ranks(coverage);
-    if (!coverage->programs && !coverage->cuda_processes)
-        report_add_gap(report, NULL,
-                       "the program did not load cudaguard's library: it failed to start, is linked fully statically, "
-                       "or is setuid");
+    if (!coverage->programs && !coverage->cuda_processes && !g_hash_table_size(coverage->inspected))
+        report_add_gap(report, NULL, "the program did not load cudaguard's library");
     report_count(report, "calls", "CUDA calls checked", coverage->counters[COUNTER_CALLS]);
     report_count(report, "processes", "processes that used CUDA", coverage->cuda_processes);
     if (coverage->run->settings.simulate)

@@ -15,7 +15,8 @@ static const size_t body_sizes[] = {[RECORD_START] = sizeof(StartRecord),
                                     [RECORD_FINDING] = sizeof(FindingRecord),
                                     [RECORD_CALL] = sizeof(CallRecord),
                                     [RECORD_GAP] = 0,
-                                    [RECORD_REMARK] = 0};
+                                    [RECORD_REMARK] = 0,
+                                    [RECORD_DRIVER_OPENER] = 0};
 
 void log_init(Log *log, int file) {
     *log = (Log){.file = file, .buffer = g_byte_array_new()};

@@ -35,7 +35,7 @@ static int guard_program(const Options *options, Report *report, GError **error)
         report_finish(report, error);
         return EXIT_TROUBLE;
     }
-    g_autoptr(Collector) collector = collector_new(folder, report, trace);
+    g_autoptr(Collector) collector = collector_new(folder, report, trace, options->arguments[0]);
     Ending ending;
     if (!supervise(options, folder, collector, report, &ending, error))
         return ending.status;

@@ -20,3 +20,14 @@ StackId call_stack(Call *call) {
 int call_device(const Call *call) {
     return call->sees_one_gpu ? ANY_DEVICE : call->thread->device;
 }
+
+bool call_frees(const Call *call, const Allocation *allocation) {
+    MemorySpace space = allocation->space == SPACE_MANAGED ? SPACE_DEVICE : allocation->space;
+    if (call_value(call, ARG_POINTER) != memory_start(allocation))
+        return false;
+    if (call_does(call, API_UNREGISTER))
+        return allocation->source == SOURCE_REGISTERED;
+    if (allocation->source == SOURCE_STREAM_ORDERED || allocation->source == SOURCE_GRAPH)
+        return call->function->space == SPACE_DEVICE;
+    return allocation->source == SOURCE_ALLOCATED && space == call->function->space;
+}

@@ -13,6 +13,7 @@ typedef struct {
     bool per_thread; /* stream 0 is the thread's own, not the legacy stream */
     bool is_light;   /* matters to the state only if it fails */
     uint8_t parameter_count;
+    bool has_structs;                 /* some parameter has a layout */
     int8_t positions[ARG_ROLE_COUNT]; /* of the first parameter with each role, or -1 */
     uint8_t offsets[API_MAX_PARAMETERS], sizes[API_MAX_PARAMETERS];
 } Entry;
@@ -24,20 +25,30 @@ typedef struct {
     Touch touch;
     Allocation *allocation; /* NULL if it is not in the state; valid while the lock is held */
     uint16_t argument;      /* from 1: the call's or the kernel's; 0 for a graph */
-    uint16_t field;         /* its offset inside that argument */
+    uint16_t field;         /* its offset inside a kernel's argument, or which copy of a batch */
     uint8_t side;           /* where the call says that it lives */
+    bool is_out_of_order;   /* a source that need not be read in its stream's order */
 } Use;
 
-enum { CALL_USES = 48, LAUNCH_WORDS = 64 };
+enum { CALL_USES = 48, LAUNCH_WORDS = 64, LAUNCH_EVENTS = 2, CALL_STRUCTS = 2 };
 
 typedef struct {
     const Kernel *kernel; /* NULL until it is known */
     uintptr_t key;
     unsigned grid[3], block[3];
     size_t shared_bytes;
-    void *const *arguments; /* a pointer to each, */
-    const char *packed;     /* or all in one buffer */
+    void *const *arguments;          /* a pointer to each, */
+    const char *packed;              /* or all in one buffer */
+    bool has_shared_mode;            /* which sets the kernel's own limit aside */
+    uintptr_t events[LAUNCH_EVENTS]; /* that its attributes record, or 0 */
 } Launch;
+
+/* A struct of the program's that carries operands. */
+typedef struct {
+    const ApiLayout *layout; /* NULL for none */
+    const char *bytes;
+    int argument; /* from 1 */
+} Struct;
 
 typedef struct Thread Thread;
 
@@ -45,14 +56,19 @@ typedef struct {
     const Entry *entry;
     const ApiFunction *function;
     const char *record; /* the parameters, laid out as CUPTI does */
+    Struct structs[CALL_STRUCTS];
+    ApiAction work; /* its action; for a graph's node, the API_COPY, API_MEMSET or API_LAUNCH that it describes */
+    bool is_node;
     Thread *thread;
     StackId stack;     /* 0 until it is asked for */
     bool sees_one_gpu; /* made by a library's own runtime, which virtual devices do not reach */
     bool has_begun, has_returned;
-    uint64_t began;        /* if calls are traced */
+    uint64_t began; /* if calls are traced */
+    int status;     /* the runtime and the driver number their statuses alike */
+    bool injected;  /* --inject made it fail */
+
+    /* The verdict, which is all that checks write. */
     bool explained;        /* a finding accounts for its failure */
-    int status;            /* the runtime and the driver number their statuses alike */
-    bool injected;         /* --inject made it fail */
     FindingId finding;     /* the last about it */
     struct Draft *pending; /* sent before it, to be sent again with its status */
     FindingId unproven;    /* sent in case the call crashes, and withdrawn if it succeeds */
@@ -111,12 +127,44 @@ static inline uint64_t call_value(const Call *call, ApiRole role) {
     return call_has(call, role) ? call_value_at(call, call->entry->positions[role]) : 0;
 }
 
+static inline uint64_t struct_value(Struct given, ApiRole role) {
+    return load_word(given.bytes + given.layout->fields[role].offset, given.layout->fields[role].size);
+}
+
+/* An operand is a parameter or a field of one of the call's structs. */
+static inline const Struct *call_struct_with(const Call *call, ApiRole role) {
+    for (const Struct *given = call->structs; given < call->structs + CALL_STRUCTS && given->layout; given++)
+        if (given->layout->fields[role].name)
+            return given;
+    return NULL;
+}
+
+static inline bool call_has_operand(const Call *call, ApiRole role) {
+    return call_has(call, role) || call_struct_with(call, role);
+}
+
+static inline uint64_t call_operand(const Call *call, ApiRole role) {
+    const Struct *given = call_struct_with(call, role);
+    return given ? struct_value(*given, role) : call_value(call, role);
+}
+
+static inline int call_operand_argument(const Call *call, ApiRole role) {
+    const Struct *given = call_struct_with(call, role);
+    return given ? given->argument : call_argument(call, role);
+}
+
 /* What a successful call stored through a parameter. */
 uintptr_t call_result_at(const Call *call, int position);
 uintptr_t call_result(const Call *call, ApiRole role);
+
+static inline bool launch_is_described(const Launch *launch) {
+    return launch->kernel && !launch->kernel->lacks_sizes;
+}
+
 /* 0 unless both the kernel and its arguments are known. */
 static inline int launch_argument_count(const Launch *launch) {
-    return launch->kernel && (launch->arguments || launch->packed) ? launch->kernel->parameter_count : 0;
+    bool can_find = launch->kernel && (launch->arguments || (launch->packed && !launch->kernel->lacks_sizes));
+    return can_find ? launch->kernel->parameter_count : 0;
 }
 
 /* The bytes of a kernel's argument. */
@@ -132,7 +180,14 @@ static inline uint64_t launch_value(const Launch *launch, int index) {
 StackId call_stack(Call *call);
 /* The device whose memory and streams it may use, or ANY_DEVICE. */
 int call_device(const Call *call);
-/* Whether it is a copy, a memset, a kernel or a graph. */
+/* Whether a free gives the right kind of memory, by its first byte, to the right function. */
+bool call_frees(const Call *call, const Allocation *allocation);
+
+static inline bool call_is_transfer(const Call *call) {
+    return call->work == API_COPY || call->work == API_MEMSET;
+}
+
+/* Whether it enqueues a copy, a memset, a kernel or a graph. */
 static inline bool call_is_work(const Call *call) {
     return call_does(call, API_LAUNCH) || call_does(call, API_COPY) || call_does(call, API_MEMSET) ||
            call_does(call, API_LAUNCH_GRAPH);

@@ -19,6 +19,9 @@ void callbacks_end_wait(const Wait *wait) {
     for (Wait *newer = newest_wait; newer; newer = newer->older)
         if (newer->older == wait)
             newer->older = wait->older;
+    for (Caller *past = past_calls; wait->kind == WAIT_JOIN && past < past_calls + PAST_CALLS; past++)
+        if (pthread_equal(past->handle, wait->joined))
+            past->function = NULL;
 }
 
 const Wait *callbacks_newest_wait(void) {
@@ -66,13 +69,9 @@ void callbacks_track_after(Call *call) {
     thread_role.was_woken_by_callback = false;
 }
 
-bool callbacks_take_past_call(pthread_t thread, Caller *call) {
-    for (Caller *past = past_calls; past < past_calls + PAST_CALLS; past++) {
-        if (past->function && pthread_equal(past->handle, thread)) {
-            *call = *past;
-            past->function = NULL;
-            return true;
-        }
-    }
-    return false;
+const Caller *callbacks_past_call(pthread_t thread, const Caller *previous) {
+    for (const Caller *past = previous ? previous + 1 : past_calls; past < past_calls + PAST_CALLS; past++)
+        if (past->function && pthread_equal(past->handle, thread))
+            return past;
+    return NULL;
 }

@@ -30,7 +30,8 @@ Caller caller_of(Call *call);
 /* Around each call. A callback may begin to wait for a thread during its call, or join it afterwards. */
 void callbacks_track_before(Call *call);
 void callbacks_track_after(Call *call);
-/* Removes one finished call of a thread that a callback started, if any is left. */
-bool callbacks_take_past_call(pthread_t thread, Caller *call);
+/* The finished calls of a thread that a callback started: the first after `previous`, which may be NULL. They are
+ * forgotten when a join of that thread ends. */
+const Caller *callbacks_past_call(pthread_t thread, const Caller *previous);
 
 #endif

@@ -36,10 +36,15 @@ void capture_join(Handle *stream, uint32_t id) {
     stream->captured->capture = id;
 }
 
+static void add_touch(Footprint *footprint, const Touch *touch) {
+    if (footprint->count < GRAPH_TOUCHES)
+        footprint->touches[footprint->count++] = *touch;
+}
+
 void capture_add_touch(uint32_t id, const Touch *touch) {
     Capture *capture = *link_to(id);
-    if (capture && capture->footprint.count < GRAPH_TOUCHES)
-        capture->footprint.touches[capture->footprint.count++] = *touch;
+    if (capture)
+        add_touch(&capture->footprint, touch);
 }
 
 static void add_graph(uintptr_t value, const Footprint *footprint) {
@@ -63,6 +68,12 @@ void capture_end(uint32_t id, uintptr_t graph) {
         add_graph(graph, &capture->footprint);
     *link = capture->next;
     storage_give(capture, sizeof *capture);
+}
+
+void graph_add_touch(uintptr_t graph, const Touch *touch) {
+    if (!handle_find(graph, RESOURCE_GRAPH))
+        add_graph(graph, &(Footprint){0});
+    add_touch(handle_find(graph, RESOURCE_GRAPH)->footprint, touch);
 }
 
 void graph_instantiate(uintptr_t executable, uintptr_t graph) {

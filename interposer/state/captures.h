@@ -21,6 +21,8 @@ void capture_end(uint32_t id, uintptr_t graph);
 const Capture *capture_find(uint32_t id);
 const Capture *capture_newest(void);
 
+/* For a node that is added by a call of its own. */
+void graph_add_touch(uintptr_t graph, const Touch *touch);
 void graph_instantiate(uintptr_t executable, uintptr_t graph);
 /* After an edit, what was captured no longer says what a graph does. */
 void graph_forget(uintptr_t graph);

@@ -33,8 +33,11 @@ bool driver_knows_address(uintptr_t address) {
     return memory_type(address) != 0;
 }
 
-bool driver_is_host_memory(uintptr_t address) {
-    return memory_type(address) == CU_MEMORYTYPE_HOST;
+MemorySpace driver_memory_space(uintptr_t address) {
+    unsigned type = memory_type(address), is_managed = 0;
+    if (ASK(pointer_attribute, &is_managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, address) && is_managed)
+        return SPACE_MANAGED;
+    return type == CU_MEMORYTYPE_HOST ? SPACE_PINNED : type == CU_MEMORYTYPE_DEVICE ? SPACE_DEVICE : SPACE_UNKNOWN;
 }
 
 size_t driver_bytes_from(uintptr_t address) {
@@ -64,10 +67,12 @@ const char *driver_kernel_name(uintptr_t kernel) {
     return ASK(name[0], &name, kernel) || ASK(name[1], &name, kernel) ? name : NULL;
 }
 
-bool driver_kernel_parameter(uintptr_t kernel, size_t index, size_t *offset, size_t *size) {
+DriverAnswer driver_kernel_parameter(uintptr_t kernel, size_t index, size_t *offset, size_t *size) {
     const char *name = NULL;
     int form = ASK(name[0], &name, kernel) ? 0 : 1;
-    return ASK(parameter[form], kernel, index, offset, size);
+    int status =
+        driver.parameter[form] ? driver.parameter[form](kernel, index, offset, size) : CUDA_ERROR_NOT_SUPPORTED;
+    return status == CUDA_SUCCESS ? DRIVER_YES : status == CUDA_ERROR_INVALID_VALUE ? DRIVER_NO : DRIVER_CANNOT_SAY;
 }
 
 int driver_kernel_attribute(uintptr_t kernel, int attribute) {

@@ -3,9 +3,7 @@
 #ifndef INTERPOSER_STATE_DRIVER_H
 #define INTERPOSER_STATE_DRIVER_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "rules/api.h"
 
 typedef struct {
     int (*pointer_attribute)(void *value, int attribute, uintptr_t address);
@@ -24,7 +22,7 @@ void driver_find(Driver *found, void *(*find)(const char *name));
 void driver_connect(const Driver *found);
 
 bool driver_knows_address(uintptr_t address);
-bool driver_is_host_memory(uintptr_t address);
+MemorySpace driver_memory_space(uintptr_t address);
 /* From the address to the end of its allocation, or 0. */
 size_t driver_bytes_from(uintptr_t address);
 /* Of the calling thread's context, or -1. */
@@ -32,9 +30,11 @@ int driver_current_device(void);
 uintptr_t driver_current_context(void);
 bool driver_primary_context_is_active(int device);
 
+typedef enum { DRIVER_YES, DRIVER_NO, DRIVER_CANNOT_SAY } DriverAnswer;
+
 /* A kernel is a CUfunction or a CUkernel. */
 const char *driver_kernel_name(uintptr_t kernel);
-bool driver_kernel_parameter(uintptr_t kernel, size_t index, size_t *offset, size_t *size);
+DriverAnswer driver_kernel_parameter(uintptr_t kernel, size_t index, size_t *offset, size_t *size);
 /* `attribute` is a CUfunction_attribute. Returns -1 if it is unknown. */
 int driver_kernel_attribute(uintptr_t kernel, int attribute);
 

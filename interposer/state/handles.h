@@ -6,7 +6,7 @@
 
 enum { GRAPH_TOUCHES = 32 };
 
-/* The memory that a captured graph's first nodes use. */
+/* The memory that a graph's first nodes use. */
 typedef struct {
     int count;
     Touch touches[GRAPH_TOUCHES];

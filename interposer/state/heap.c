@@ -2,7 +2,6 @@
 
 #include <malloc.h>
 #include <stdatomic.h>
-#include <string.h>
 
 /* Smaller blocks are too many to be worth a store that other threads' caches feel. */
 enum { SMALLEST_NOTED = 64, START_BITS = 17, LARGEST_WIPED = 1 << 16, DROPPED_BLOCKS = 1024, OVERWRITTEN_WORDS = 4 };
@@ -92,6 +91,12 @@ static void note_dropped(const volatile uintptr_t *block, size_t usable) {
         kept[i] = i < usable / sizeof *block ? block[i] : 0;
 }
 
+/* Not by memset: a hook's first call looks its function up, which must not happen while dlerror frees its message. */
+static void wipe(volatile uintptr_t *block, size_t bytes) {
+    for (size_t i = 0; i < bytes / sizeof *block; i++)
+        block[i] = 0;
+}
+
 __attribute__((hot)) bool heap_before_release(void *block, bool may_be_held) {
     size_t usable = malloc_usable_size(block), sealed = break_seal(block, usable);
     if (!sealed) {
@@ -99,7 +104,7 @@ __attribute__((hot)) bool heap_before_release(void *block, bool may_be_held) {
         if (may_be_held)
             note_dropped(block, usable);
     } else if (sealed <= LARGEST_WIPED) {
-        explicit_bzero(block, sealed);
+        wipe(block, sealed);
     }
     return sealed;
 }

@@ -80,9 +80,35 @@ static int split_parameters(char *text, char *found[KERNEL_PARAMETERS]) {
     return 0;
 }
 
+/* 0 for a struct or an enumeration. */
+static size_t size_of(const char *type) {
+    if (*type && strchr("*&", type[strlen(type) - 1]))
+        return sizeof(void *);
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++)
+        if (strcmp(type, types[i].name) == 0)
+            return types[i].size;
+    return 0;
+}
+
+/* For drivers before CUDA 12.4. `found` has the types, last first. */
+static void infer_sizes(Kernel *kernel, char *const *found, int count) {
+    size_t offset = 0;
+    kernel->lacks_sizes = count == 0;
+    kernel->parameter_count = count == 1 && !*found[0] ? 0 : count;
+    for (int i = 0; i < kernel->parameter_count; i++) {
+        size_t size = size_of(found[count - 1 - i]), alignment = size ? size & -size : 1;
+        offset = (offset + alignment - 1) / alignment * alignment;
+        kernel->parameters[i] = (KernelParameter){.offset = offset, .size = size};
+        kernel->lacks_sizes |= !size;
+        offset += size;
+    }
+}
+
 static void read_signature(Kernel *kernel, char *text) {
     char *found[KERNEL_PARAMETERS];
     int count = split_parameters(text, found);
+    if (kernel->lacks_sizes)
+        infer_sizes(kernel, found, count);
     if (count != kernel->parameter_count)
         return;
     for (int i = 0; i < count; i++)

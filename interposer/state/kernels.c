@@ -14,14 +14,19 @@ typedef struct {
 static RangeMap keys;
 static atomic_uint epoch;
 
-void kernel_describe(Kernel *kernel, uintptr_t handle) {
+bool kernel_describe(Kernel *kernel, uintptr_t handle, const char *symbol) {
+    const char *name = driver_kernel_name(handle);
+    if (!name && !symbol)
+        return false;
     *kernel = (Kernel){.handle = handle};
-    const char *symbol = handle ? driver_kernel_name(handle) : NULL;
     size_t offset, size;
-    while (symbol && kernel->parameter_count < KERNEL_PARAMETERS &&
-           driver_kernel_parameter(handle, (size_t)kernel->parameter_count, &offset, &size))
+    DriverAnswer answer = DRIVER_YES;
+    while (kernel->parameter_count < KERNEL_PARAMETERS &&
+           (answer = driver_kernel_parameter(handle, (size_t)kernel->parameter_count, &offset, &size)) == DRIVER_YES)
         kernel->parameters[kernel->parameter_count++] = (KernelParameter){.offset = offset, .size = size};
-    kernel_read_name(kernel, symbol ? symbol : "a kernel");
+    kernel->lacks_sizes = answer == DRIVER_CANNOT_SAY;
+    kernel_read_name(kernel, name ? name : symbol);
+    return true;
 }
 
 const Kernel *kernel_find(uintptr_t key) {

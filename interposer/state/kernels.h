@@ -24,15 +24,17 @@ typedef struct {
     uintptr_t handle; /* the driver's */
     uint64_t name_hash;
     char name[KERNEL_NAME_BYTES]; /* demangled, without its parameters */
-    bool is_generic; /* from a template library, whose structs are large and full of uninitialised padding */
+    bool is_generic;  /* from a template library, whose structs are large and full of uninitialised padding */
+    bool lacks_sizes; /* of some or all parameters, which are then not looked into */
     int parameter_count;
     KernelParameter parameters[KERNEL_PARAMETERS];
 } Kernel;
 
-/* Fills in the name and the parameters' types. Their number and sizes are already there. */
+/* Fills in the name and the parameters' types. Their number and sizes are already there, unless `lacks_sizes` is set:
+ * then they too come from the name, as far as it shows them. */
 void kernel_read_name(Kernel *kernel, const char *symbol);
-/* Asks the driver. The caller does not hold the state's lock. */
-void kernel_describe(Kernel *kernel, uintptr_t handle);
+/* Asks the driver. Fails if that does not know the name and `symbol` is NULL. The caller does not hold the lock. */
+bool kernel_describe(Kernel *kernel, uintptr_t handle, const char *symbol);
 
 /* `key` is what the program passes to a launch. A kernel, once added, lasts as long as the process. */
 const Kernel *kernel_find(uintptr_t key);

@@ -64,7 +64,8 @@ static int match_object(struct dl_phdr_info *object, size_t size, void *context)
     Module *wanted = context, module = extent_of(object);
     if (wanted->start < module.start || wanted->start >= module.end)
         return 0;
-    *wanted = (Module){basename(object->dlpi_name), module.start, module.end, owner_of(object->dlpi_name)};
+    *wanted =
+        (Module){basename(object->dlpi_name), object->dlpi_name, module.start, module.end, owner_of(object->dlpi_name)};
     return 1;
 }
 
@@ -101,6 +102,7 @@ Module module_of_caller(StackId stack) {
         Module module = find_caller(stack);
         strncpy(callers[slot].name, module.name ? module.name : "", NAME_BYTES - 1);
         module.name = callers[slot].name;
+        module.path = NULL;
         callers[slot].stack = stack;
         callers[slot].module = module;
     }

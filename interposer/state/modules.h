@@ -15,6 +15,7 @@ typedef enum {
 
 typedef struct {
     const char *name; /* without its folder; empty for the executable, NULL outside any file */
+    const char *path; /* likewise, with it; not kept by module_of_caller */
     uintptr_t start, end;
     Owner owner;
 } Module;

@@ -5,7 +5,7 @@
 /* A retired timeline is reused, and its work forgotten, only when this many more have been retired. */
 enum { RETIRED_KEPT = 64 };
 
-static uint64_t last_ticket;
+static uint64_t last_ticket, fence, completed_fence;
 static Timeline *timelines, *oldest_retired, *newest_retired;
 static int retired_count;
 
@@ -15,7 +15,7 @@ static struct {
 } devices[MAX_DEVICES];
 
 bool order_is_complete(Moment moment) {
-    return moment.ticket <= moment.timeline->completed;
+    return moment.ticket <= moment.timeline->completed || moment.ticket <= completed_fence;
 }
 
 static void complete_moment(Moment moment) {
@@ -125,7 +125,12 @@ void order_wait(Timeline *timeline, const Clock *event) {
     order_submit(timeline);
 }
 
+void order_fence(void) {
+    fence = last_ticket;
+}
+
 void order_complete_clock(const Clock *clock) {
+    completed_fence = fence;
     for (int i = 0; i < clock->count; i++)
         complete_moment(clock->moments[i]);
 }
@@ -148,7 +153,7 @@ void order_complete_all(void) {
 }
 
 bool order_precedes(Moment moment, const Timeline *timeline) {
-    if (moment.timeline == timeline || order_is_complete(moment))
+    if (moment.timeline == timeline || moment.ticket <= fence || order_is_complete(moment))
         return true;
     for (int i = 0; i < timeline->clock.count; i++)
         if (timeline->clock.moments[i].timeline == moment.timeline)

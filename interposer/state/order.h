@@ -44,6 +44,9 @@ Moment order_submit(Timeline *timeline);
 void order_record(Timeline *timeline, Clock *event);
 void order_wait(Timeline *timeline, const Clock *event);
 
+/* All work so far ends before any later work begins, and so is complete once the host has waited for anything. */
+void order_fence(void);
+
 void order_complete(Timeline *timeline);
 void order_complete_clock(const Clock *clock);
 void order_complete_device(int device);

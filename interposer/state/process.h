@@ -15,7 +15,6 @@ typedef struct {
     bool is_main;
     bool selected_later;
     StackId selection; /* where, if it did */
-    FindingId finding;
 } Unselected;
 
 enum { UNSELECTED_KEPT = 1024 };
@@ -26,7 +25,6 @@ typedef struct {
     atomic_bool started;
     StackId first_call;
     bool forked; /* from a process in which CUDA had started */
-    bool has_called_since_fork;
     StackId fork;
     int fault; /* the status of a kernel's fault, which every later call returns */
 

@@ -128,11 +128,13 @@ static void list_graph_uses(Call *call) {
 void resolve_uses(Call *call) {
     if (call_does(call, API_LAUNCH_GRAPH))
         list_graph_uses(call);
+    if (call_does(call, API_FREE) && call->status != cudaSuccess && !call->released)
+        tracker_memory_at(call_value(call, ARG_POINTER));
     Integers integers = integers_of(&call->launch);
 
     for (Use *use = call->uses; use < call->uses + call->use_count; use++) {
         use->allocation = allocation_of(&use->touch);
-        if (call_does(call, API_LAUNCH))
+        if (call->work == API_LAUNCH)
             resolve_argument(call, use, integers);
     }
 }

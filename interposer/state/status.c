@@ -1,6 +1,6 @@
 #include "interposer/state/status.h"
 
-#include "interposer/simulator/machine/statuses.h"
+#include "interposer/common/statuses.h"
 
 const char *status_name(int status, ApiFamily family) {
     const char *name = family == API_DRIVER ? status_driver_name(status) : status_runtime_name(status);

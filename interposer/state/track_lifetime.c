@@ -23,11 +23,8 @@ static void describe_new(Resource *resource, Call *call) {
 static size_t allocated_bytes(const Call *call) {
     if (call->function->space == SPACE_ARRAY)
         return 1;
-    if (call->function->parameters[0].layout == LAYOUT_PITCHED_RESULT) {
-        const struct cudaPitchedPtr *result = (void *)call_value_at(call, 0);
-        const struct cudaExtent *extent = (void *)(call->record + call->entry->offsets[1]);
-        return result ? result->pitch * extent->height * extent->depth : 0;
-    }
+    if (call_has_operand(call, ARG_DEPTH))
+        return call_operand(call, ARG_OUT_PITCH) * call_operand(call, ARG_HEIGHT) * call_operand(call, ARG_DEPTH);
     if (call_has(call, ARG_OUT_PITCH))
         return call_result(call, ARG_OUT_PITCH) * call_value(call, ARG_HEIGHT);
     return call_value(call, ARG_BYTES);
@@ -39,7 +36,7 @@ static void allocate_in_stream(Call *call, Allocation *allocation) {
         allocation->resource.device = call->stream->resource.device;
     if (names_pool) { /* which may be any device's, or the host's */
         allocation->resource.device = ANY_DEVICE;
-        allocation->space = driver_is_host_memory(memory_start(allocation)) ? SPACE_PINNED : SPACE_DEVICE;
+        allocation->space = driver_memory_space(memory_start(allocation));
     }
     if (!call->timeline)
         return;
@@ -71,6 +68,8 @@ static void add_mapping(Call *call) {
     Allocation *mapping = memory_at(start);
     if (mapping && is_placed)
         mapping->space = SPACE_UNKNOWN;
+    else if (mapping && mapping->space == SPACE_UNKNOWN)
+        mapping->space = driver_memory_space(start);
 }
 
 static void add_handle(Call *call, uintptr_t value, ResourceKind kind) {
@@ -96,25 +95,16 @@ static void adopt_handles(Call *call) {
         handle_add(event, RESOURCE_EVENT)->opaque = true;
 }
 
-bool tracker_frees(const Call *call, const Allocation *allocation) {
-    MemorySpace space = allocation->space == SPACE_MANAGED ? SPACE_DEVICE : allocation->space;
-    if (call_value(call, ARG_POINTER) != memory_start(allocation))
-        return false;
-    if (call_does(call, API_UNREGISTER))
-        return allocation->source == SOURCE_REGISTERED;
-    if (allocation->source == SOURCE_STREAM_ORDERED || allocation->source == SOURCE_GRAPH)
-        return call->function->space == SPACE_DEVICE;
-    return allocation->source == SOURCE_ALLOCATED && space == call->function->space;
-}
-
 static void free_memory(Call *call) {
     Allocation *allocation = memory_at(call_value(call, ARG_POINTER));
     if (!memory_is_live(allocation))
         return;
-    if (!tracker_frees(call, allocation)) {
+    if (!call_frees(call, allocation)) {
         allocation->resource.blamed = true;
-    } else if (allocation->source == SOURCE_GRAPH || (call->timeline && call->timeline->capture)) {
+    } else if (allocation->source == SOURCE_GRAPH) {
         memory_forget(allocation);
+    } else if (call->timeline && call->timeline->capture) {
+        allocation->resource.blamed = true; /* CUDA refuses, since the graph would free it each time it runs */
     } else {
         call->released = memory_start(allocation);
         allocation->resource.blamed = call->finding;
@@ -160,7 +150,8 @@ static void end_context(Call *call, int device, uint32_t context) {
         return;
     for (Allocation *allocation = memory_from(0); allocation;) {
         Range place = allocation->resource.range;
-        if (belongs(&allocation->resource, device, context)) {
+        if (belongs(&allocation->resource, device, context) &&
+            (allocation->source == SOURCE_GRAPH || !api_survives_reset(allocation->resource.creator))) {
             if (allocation->source == SOURCE_ALLOCATED && allocation->resource.device == device)
                 memory_release(allocation, call->function, call_stack(call));
             else

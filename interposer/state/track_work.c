@@ -1,20 +1,11 @@
 /* Work, events, waits and captures: what each call adds to the order. */
-#include "interposer/state/address_space.h"
 #include "interposer/state/captures.h"
-#include "interposer/state/driver.h"
 #include "interposer/state/launches.h"
 #include "interposer/state/process.h"
 #include "interposer/state/status.h"
 #include "interposer/state/storage.h"
 #include "interposer/state/threads.h"
 #include "interposer/state/tracker.h"
-
-#include <string.h>
-
-/* Larger uploads are data, not structs or tables of pointers. */
-enum { LARGEST_UPLOAD_SEARCHED = 2048 };
-/* A generous bound. */
-enum { STAGED_BYTES = 16 << 20 };
 
 static Handle *event_at(const Call *call, int position) {
     Handle *event = handle_find(call_value_at(call, position), RESOURCE_EVENT);
@@ -27,23 +18,6 @@ static Handle *event_of(const Call *call) {
     return event_at(call, call->entry->positions[ARG_EVENT]);
 }
 
-static void submit_work(Call *call) {
-    Moment moment = order_submit(call->timeline);
-    for (Use *use = call->uses; use < call->uses + call->use_count; use++) {
-        if (!memory_is_live(use->allocation))
-            continue;
-        use->touch.stack = call_stack(call);
-        use->allocation->resource.overwritten = false;
-        memory_add_access(use->allocation, &use->touch, moment);
-        if (call->timeline->capture && use->allocation->source != SOURCE_GRAPH)
-            capture_add_touch(call->timeline->capture, &use->touch);
-    }
-    if (!call->timeline->capture && (call_does(call, API_LAUNCH) || call_does(call, API_LAUNCH_GRAPH)))
-        launches_add(call, moment);
-    if (call_does(call, API_LAUNCH_GRAPH) && process.graphs_hide_order)
-        order_complete_all();
-}
-
 static void record_event(const Call *call, Handle *event) {
     if (!event)
         return;
@@ -53,6 +27,34 @@ static void record_event(const Call *call, Handle *event) {
     order_record(call->timeline, event->recorded);
     if (event->capture && call_value(call, ARG_FLAGS) == cudaEventRecordExternal)
         event->opaque = process.graphs_hide_order = true;
+}
+
+static void submit_work(Call *call) {
+    Moment moment = order_submit(call->timeline);
+    for (Use *use = call->uses; use < call->uses + call->use_count; use++) {
+        if (!memory_is_live(use->allocation))
+            continue;
+        use->touch.stack = call_stack(call);
+        use->allocation->resource.overwritten = false;
+        if (!use->is_out_of_order)
+            memory_add_access(use->allocation, &use->touch, moment);
+        if (call->timeline->capture && use->allocation->source != SOURCE_GRAPH)
+            capture_add_touch(call->timeline->capture, &use->touch);
+    }
+    for (int i = 0; i < LAUNCH_EVENTS && call->launch.events[i]; i++)
+        record_event(call, handle_find(call->launch.events[i], RESOURCE_EVENT));
+    if (!call->timeline->capture && (call_does(call, API_LAUNCH) || call_does(call, API_LAUNCH_GRAPH)))
+        launches_add(call, moment);
+    if (call_does(call, API_LAUNCH_GRAPH) && process.graphs_hide_order)
+        order_complete_all();
+}
+
+static void add_node(Call *call) {
+    for (Use *use = call->uses; use < call->uses + call->use_count; use++) {
+        use->touch.stack = call_stack(call);
+        if (memory_is_live(use->allocation) && use->allocation->source != SOURCE_GRAPH)
+            graph_add_touch(call_value(call, ARG_GRAPH), &use->touch);
+    }
 }
 
 static void wait_for_event(Call *call, const Handle *event) {
@@ -79,7 +81,7 @@ static void enqueue_callback(Call *call) {
 }
 
 static bool is_ordering_node(const Call *call) {
-    return call_does(call, API_ORDERING_NODE) || call_does(call, API_ANY_NODE);
+    return call->work == API_ORDERING_NODE;
 }
 
 static void track_hidden_order(const Call *call) {
@@ -120,82 +122,6 @@ static void complete_event(const Handle *event) {
         order_complete_clock(event->recorded);
 }
 
-static bool is_in(const Use *use, MemorySpace space) {
-    return use->allocation ? use->allocation->space == space : space == SPACE_HOST;
-}
-
-/* An upload from pageable memory returns once its last part is in the driver's staging buffers. */
-static Touch staged_part(Touch upload) {
-    size_t arrived = upload.bytes > STAGED_BYTES ? upload.bytes - STAGED_BYTES : 0;
-    upload.address += arrived;
-    upload.bytes -= arrived;
-    return upload;
-}
-
-/* Follows "API synchronization behavior" in the runtime's manual. A copy has its destination first. */
-static void complete_transfer(const Call *call) {
-    const Use *to = &call->uses[0], *from = &call->uses[1];
-    bool is_async = call->function->flags & API_ASYNC;
-    if (call->timeline->capture)
-        return;
-    if (call_does(call, API_MEMSET)) {
-        if (!is_async && call->use_count && !is_in(to, SPACE_DEVICE))
-            order_complete(call->timeline);
-    } else if (call->use_count < 2) {
-        bool to_pageable = call->use_count && to->touch.mode == TOUCH_WRITES && is_in(to, SPACE_HOST);
-        if (!is_async || to_pageable)
-            order_complete(call->timeline);
-    } else if (!is_async && is_in(to, SPACE_DEVICE) && is_in(from, SPACE_HOST)) {
-        order_complete(call->timeline);
-        Touch unfinished = staged_part(to->touch);
-        memory_add_access(to->allocation, &unfinished, order_submit(call->timeline));
-    } else if (is_async ? is_in(to, SPACE_HOST) : !is_in(to, SPACE_DEVICE) || !is_in(from, SPACE_DEVICE)) {
-        order_complete(call->timeline);
-    }
-}
-
-static void search_upload(Allocation *target, const Touch *to, const char *source) {
-    Embedded found = {.stack = to->stack};
-    for (size_t at = 0; at + sizeof(uintptr_t) <= to->bytes; at += sizeof(uintptr_t)) {
-        uintptr_t word;
-        memcpy(&word, source + at, sizeof word);
-        Allocation *named = memory_at(word);
-        if (named) {
-            named->resource.escaped = true;
-        } else if (found.count < EMBEDDED_WORDS && address_is_likely(word)) {
-            found.start = found.count ? found.start : to->address + at;
-            found.end = to->address + at + sizeof word;
-            found.values[found.count++] = word;
-        }
-    }
-    if (found.count && target && !target->embedded) {
-        target->embedded = storage_take(sizeof *target->embedded);
-        *target->embedded = found;
-    }
-}
-
-static bool overwrites(const Touch *to, const Embedded *embedded) {
-    return to->address < embedded->end && embedded->start < to->address + to->bytes;
-}
-
-/* Notes the pointers that an upload carries to the device. The source is readable, since the copy succeeded. */
-static void track_contents(const Call *call) {
-    if (call->use_count == 0)
-        return;
-    const Use *to = &call->uses[0], *from = &call->uses[call->use_count - 1];
-    Allocation *target = to->touch.mode == TOUCH_WRITES && memory_is_live(to->allocation) ? to->allocation : NULL;
-    if (target && target->embedded && overwrites(&to->touch, target->embedded)) {
-        storage_give(target->embedded, sizeof *target->embedded);
-        target->embedded = NULL;
-    }
-    bool is_from_host = from->allocation ? memory_is_live(from->allocation) && is_in(from, SPACE_PINNED)
-                                         : from->side == SIDE_HOST && !call->timeline->capture;
-    if (from->touch.mode == TOUCH_READS && from->touch.extent == EXTENT_EXACT && is_from_host &&
-        from->touch.bytes <= LARGEST_UPLOAD_SEARCHED && to->touch.bytes == from->touch.bytes &&
-        (from->allocation || !driver_knows_address(from->touch.address)))
-        search_upload(target, &to->touch, (const char *)from->touch.address);
-}
-
 static void complete_device(const Call *call) {
     if (call->sees_one_gpu || call_has(call, ARG_CONTEXT))
         order_complete_all();
@@ -215,10 +141,8 @@ static void track_success(Call *call) {
         break;
     case API_COPY:
     case API_MEMSET:
-        if (call->timeline) {
-            complete_transfer(call);
-            track_contents(call);
-        }
+        if (call->timeline)
+            track_transfer(call);
         break;
     case API_BEGIN_CAPTURE:
         if (call->stream)
@@ -230,8 +154,11 @@ static void track_success(Call *call) {
         complete_event(event_at(call, 2));
         break;
     case API_INSTANTIATE: graph_instantiate(call_result_at(call, 0), call_value_at(call, 1)); break;
+    case API_CREATE_GRAPH: graph_forget(call_result_at(call, 0)); break;
     case API_DESTROY_GRAPH: graph_forget(call_value_at(call, 0)); break;
-    default: break;
+    default:
+        if (call->is_node && call_has(call, ARG_GRAPH))
+            add_node(call);
     }
     process.graphs_were_edited |= call_is_flagged(call, API_EDITS_GRAPH);
 }

@@ -22,8 +22,9 @@ static bool uses_current_device(const Call *call) {
     case API_CREATE_STREAM:
     case API_CREATE_EVENT:
     case API_LAUNCH:
-    case API_SYNC_DEVICE: return true;
-    case API_COPY: return !call_has(call, ARG_DST_DEVICE_ID) && call->stream_value <= (uintptr_t)cudaStreamPerThread;
+    case API_SYNC_DEVICE: return !call_has(call, ARG_CONTEXT);
+    case API_COPY:
+        return !call_has_operand(call, ARG_DST_DEVICE_ID) && call->stream_value <= (uintptr_t)cudaStreamPerThread;
     case API_MEMSET:
     case API_SYNC_STREAM: return call->stream_value <= (uintptr_t)cudaStreamPerThread;
     default: return false;
@@ -40,14 +41,14 @@ static void note_unselected(Call *call) {
         .function = call->function, .stack = call_stack(call), .thread = thread->id, .is_main = thread->is_main};
 }
 
-static void track_peer_copy(const Call *call) {
+static void track_fence(const Call *call) {
     if (call_is_flagged(call, API_FENCE))
-        order_complete_all();
+        order_fence();
 }
 
 /* NVIDIA does not say whose default stream a plain copy of another device's memory follows. */
 static void track_foreign_copy(const Call *call) {
-    if (!call_does(call, API_COPY) || call->function->flags & API_ASYNC)
+    if (!call_does(call, API_COPY) || call->function->flags & (API_ASYNC | API_FENCE))
         return;
     for (const Use *use = call->uses; use < call->uses + call->use_count; use++) {
         int device = memory_is_live(use->allocation) ? use->allocation->resource.device : ANY_DEVICE;
@@ -59,12 +60,15 @@ static void track_foreign_copy(const Call *call) {
 void tracker_notice(Call *call) {
     track_foreign_copy(call);
     note_unselected(call);
-    track_peer_copy(call);
+    track_fence(call);
+    if (call_does(call, API_LAUNCH_GRAPH) && process.graphs_hide_order)
+        order_complete_all();
 }
 
 void tracker_before(Call *call) {
     callbacks_track_before(call);
     track_work_before(call);
+    track_fence(call);
     track_lifetime_before(call);
 }
 
@@ -150,7 +154,6 @@ void tracker_after(Call *call) {
     callbacks_track_after(call);
     track_errors(call);
     track_work_after(call);
-    track_peer_copy(call);
     track_lifetime_after(call);
     if (call->status == cudaSuccess)
         track_devices(call);

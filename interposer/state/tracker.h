@@ -1,5 +1,6 @@
-/* The only writer of the state. Work and releases count from before the call, because another thread may see their
- * effect before it returns; creations and waits count from after it. The caller holds the lock. */
+/* What changes the state. Hooks call it, and checks never do. Work and releases count from before the call, because
+ * another thread may see their effect before it returns; creations and waits count from after it. The caller holds the
+ * lock. */
 #ifndef INTERPOSER_STATE_TRACKER_H
 #define INTERPOSER_STATE_TRACKER_H
 
@@ -18,14 +19,22 @@ void resolve_stream(Call *call);
 void resolve_uses(Call *call);
 void track_work_before(Call *call);
 void track_work_after(Call *call);
+void track_transfer(const Call *call);
 void track_lifetime_before(Call *call);
 void track_lifetime_after(Call *call);
 
 /* As memory_at, but a released allocation is first forgotten if its address has a new owner. */
 Allocation *tracker_memory_at(uintptr_t address);
 
-/* Whether a free gives the right kind of memory, by its first byte, to the right function. */
-bool tracker_frees(const Call *call, const Allocation *allocation);
+/* A function that the table lacks was called, and may have ordered anything. */
+void tracker_note_unknown_call(void);
+
+/* The process's life. tracker_start returns whether CUDA had not started before. */
+bool tracker_start(StackId first_call);
+void tracker_before_fork(StackId stack);
+void tracker_in_child(void);
+/* The exit handlers that are younger than CUDA have run. `frame` is where the thread's live stack begins. */
+void tracker_unload(uintptr_t frame);
 
 /* A program's own pool. Both do nothing outside live CUDA memory. */
 void tracker_add_block(uintptr_t start, size_t size, StackId stack);

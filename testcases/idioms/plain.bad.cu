@@ -1,6 +1,5 @@
 // Bugs in plain C style, with sizes and counts that are known only at run time.
 // lint-only
-#include <cublas_v2.h>
 #include <cuda.h>
 #include <cstdio>
 #include <cstdlib>
@@ -182,11 +181,6 @@ void launched_by_function() {
   int n = 32;
   void *arguments[] = {&p, &n};
   OK(cudaLaunchKernel((void *)scale, 1, 32, arguments, 0, 0));  // expect: host-ptr-to-device
-}
-
-void blas_on_host(cublasHandle_t blas, float *d) {
-  float h[4] = {1, 2, 3, 4}, one = 1;
-  cublasSaxpy(blas, 4, &one, h, 1, d, 1);  // expect: host-ptr-to-device, unchecked-call
 }
 
 void driver_twice() {

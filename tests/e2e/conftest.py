@@ -4,11 +4,19 @@ import os
 import sys
 from pathlib import Path
 
+import api_table
 import pytest
 from lint_project import Tree
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tests"))
+
+
+def pytest_runtest_setup(item):
+    from guarded import HAS_GPU
+
+    if item.get_closest_marker("gpu") and not HAS_GPU:
+        pytest.skip("needs a GPU")
 
 
 @pytest.fixture(scope="session")
@@ -43,6 +51,26 @@ def nvcc(program_cache):
         return build([Path(file).resolve() for file in files], [str(flag) for flag in flags], program_cache, shared)
 
     return compile_program
+
+
+@pytest.fixture(scope="session")
+def api(tmp_path_factory):
+    return api_table.load(ROOT, tmp_path_factory.mktemp("api") / "api.so")
+
+
+@pytest.fixture(scope="session")
+def stand_in_card(build_dir, tmp_path_factory):
+    """An environment in which a copy of the simulator is the machine's runtime and driver, for runs without --simulate.
+
+    The copy does not know the variable that --virtual-gpus sets, and so stays one card.
+    """
+    folder = tmp_path_factory.mktemp("card")
+    simulator = (build_dir / "lib/cudaguard/libcudaguard-simulate.so").read_bytes()
+    assert b"CUDAGUARD_VIRTUAL_GPUS" in simulator
+    (folder / "libcuda.so.1").write_bytes(simulator.replace(b"CUDAGUARD_VIRTUAL_GPUS", b"CUDAGUARD_IGNORED_GPUS"))
+    for name in ("libcuda.so", "libcudart.so.12", "libcudart.so.13"):
+        (folder / name).symlink_to("libcuda.so.1")
+    return os.environ | {"LD_PRELOAD": str(folder / "libcuda.so.1"), "LD_LIBRARY_PATH": str(folder)}
 
 
 @pytest.fixture

@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from nvcc import find_nvcc
+import pytest
+from nvcc import toolkit_root
 
 HERE = Path(__file__).resolve().parent
 HAS_GPU = bool(shutil.which("nvidia-smi")) and subprocess.run(["nvidia-smi", "-L"], check=False).returncode == 0
+needs_gpu = pytest.mark.gpu
 
 
 @dataclass
@@ -47,5 +49,5 @@ def guarded(cudaguard: Path, *arguments: object, **options: Any) -> Outcome:
 def driver_flags(build_dir: Path) -> list[str]:
     """Without a driver the simulator is linked in its place, after the runtime so that this keeps its own symbols."""
     if HAS_GPU:
-        return ["-L", str(find_nvcc().parents[1] / "lib64/stubs"), "-lcuda"]
+        return ["-L", str(toolkit_root() / "lib64/stubs"), "-lcuda"]
     return ["-L", str(build_dir / "lib/cudaguard/simulate"), "-lcudart", "-lcuda"]

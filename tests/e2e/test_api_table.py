@@ -1,6 +1,5 @@
 """Holds the API table to NVIDIA's headers: names, parameters, and the layout of CUPTI's parameter records."""
 
-import ctypes
 import os
 import re
 import subprocess
@@ -23,34 +22,6 @@ HEADERS = {
     "cudnn": "cudnn.h",
     "nccl": "nccl.h",
 }
-
-
-class Parameter(ctypes.Structure):
-    _fields_ = (("name", ctypes.c_char_p), ("role", ctypes.c_int), ("size", ctypes.c_ubyte))
-
-
-class Row(ctypes.Structure):
-    _fields_ = (
-        ("name", ctypes.c_char_p),
-        ("family_action_space", ctypes.c_int * 3),
-        ("flags", ctypes.c_uint),
-        ("parameters", Parameter * 26),
-    )
-
-    def parameter_names(self):
-        return [parameter.name.decode() for parameter in self.parameters if parameter.role]
-
-
-@pytest.fixture(scope="module")
-def api(tmp_path_factory):
-    library = tmp_path_factory.mktemp("api") / "api.so"
-    sources = ["rules/api.c", "rules/api_layouts.c", "rules/api_table.c"]
-    subprocess.run(["cc", "-shared", "-fPIC", "-I.", *sources, "-o", library], cwd=ROOT, check=True)
-    table = ctypes.CDLL(str(library))
-    table.api_at.restype = table.api_find.restype = ctypes.POINTER(Row)
-    table.api_knows_symbol.restype = ctypes.c_bool
-    table.rows = {(row := table.api_at(i).contents).name.decode(): row for i in range(table.api_count())}
-    return table
 
 
 @pytest.fixture(scope="module")

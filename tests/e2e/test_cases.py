@@ -1,4 +1,4 @@
-"""Runs every annotated program in testcases/ through cudalint, and through cudaguard --simulate."""
+"""Runs every annotated program in testcases/ through cudalint, and through cudaguard: simulated, and on a GPU."""
 
 import os
 import warnings
@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import score
 from conftest import ROOT
-from nvcc import find_nvcc
+from guarded import guarded, needs_gpu
+from nvcc import toolkit_root
 
 TESTCASES = ROOT / "testcases"
 LIBRARY_HEADERS = {"-lcublas": "cublas_v2.h", "-lcufft": "cufft.h", "-lcurand": "curand.h", "-lcusparse": "cusparse.h"}
@@ -37,7 +38,7 @@ def missing_header(path):
     needed += [
         header for header in LIBRARY_HEADERS.values() if path.is_file() and f"<{header}>".encode() in path.read_bytes()
     ]
-    return next((header for header in needed if not (find_nvcc().parents[1] / "include" / header).exists()), None)
+    return next((header for header in needed if not (toolkit_root() / "include" / header).exists()), None)
 
 
 @pytest.fixture(scope="module")
@@ -72,6 +73,30 @@ def test_case(verdicts, tool, path):
         warnings.warn(f"{name_of(path)}: {', '.join(found)} is found now; take it off known-misses.txt", stacklevel=1)
     if misses:
         pytest.xfail("listed in testcases/known-misses.txt")
+
+
+def compiled(least_gpus=1):
+    paths = [job.values[1] for job in jobs() if job.values[0] == "guard"]
+    return [pytest.param(path, id=name_of(path)) for path in paths if score.read_case(path, "guard").gpus >= least_gpus]
+
+
+@needs_gpu
+@pytest.mark.parametrize("path", compiled())
+def test_case_on_a_gpu(build_dir, program_cache, path):
+    if header := missing_header(path):
+        pytest.skip(f"this toolkit lacks {header}")
+    run = score.Run("guard", build_dir / "bin", program_cache)
+    assert score.judge(score.read_case(path, "guard"), run) == (set(), set(), "")
+
+
+@pytest.mark.parametrize("path", compiled(least_gpus=2))
+def test_case_on_virtual_devices_of_a_simulated_card(cudaguard, build_dir, program_cache, stand_in_card, path):
+    case = score.read_case(path, "guard", simulated=True)
+    program = score.build(case, score.Run("guard", build_dir / "bin", program_cache))
+    found = guarded(cudaguard, "--no-cupti", "--virtual-gpus", case.gpus, program, env=stand_in_card)
+    sites = {(os.path.basename(finding["file"]), finding["line"], finding["rule"]) for finding in found.findings}
+    assert case.expected <= sites
+    assert {site for site in found.failures if site[2] not in case.allowed_rules} <= case.expected | case.allowed
 
 
 def test_every_rule_is_expected_somewhere():

@@ -5,13 +5,14 @@ import subprocess
 import sys
 
 import pytest
-from guarded import HAS_GPU, HERE, guarded
+from guarded import HERE, guarded, needs_gpu
 
 
+@needs_gpu
 @pytest.mark.parametrize("framework", ["torch", "cupy", "jax"])
 def test_framework(cudaguard, framework):
-    if not HAS_GPU or not importlib.util.find_spec(framework):
-        pytest.skip(f"needs a GPU and {framework}")
+    if not importlib.util.find_spec(framework):
+        pytest.skip(f"needs {framework}")
     command = [sys.executable, HERE / f"frameworks/{framework}_workload.py"]
     outcome = guarded(cudaguard, "--require-cuda", *command)
     assert (outcome.status, outcome.rules) == (0, set())

@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from guarded import HAS_GPU, HERE, driver_flags, guarded
+from guarded import HERE, driver_flags, guarded, needs_gpu
 
 BUG, OTHER_BUG, CORRECT = "managed_memory_deleted", "memory_lost_to_a_reset", "threads_work_side_by_side"
 
@@ -149,7 +149,7 @@ def test_a_module_that_python_loads(simulated, small_program):
     assert outcome.failures == {("small.cu", 1, "free-non-cuda-memory")}
 
 
-@pytest.mark.skipif(not HAS_GPU, reason="needs a GPU")
+@needs_gpu
 @pytest.mark.parametrize(
     ("mistake", "rule"),
     [("idle<<<1, 2048>>>();", "invalid-launch-config"), ("cudaDeviceSetLimit((cudaLimit)99, 1);", "api-error")],

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from guarded import HAS_GPU, HERE, driver_flags, guarded
+from guarded import HERE, driver_flags, guarded, needs_gpu
 
 MODES = {"simulated": ["--simulate"], "static": [], "shared": [], "no-cupti": ["--no-cupti"]}
 # Without CUPTI, what a real runtime hands out is the driver's own function.
@@ -19,10 +19,8 @@ def scenarios():
             yield pytest.param(found[1], sites, "on a GPU" in found[2], id=found[1])
 
 
-@pytest.fixture(params=MODES)
+@pytest.fixture(params=[pytest.param(mode, marks=[] if mode == "simulated" else needs_gpu) for mode in MODES])
 def mode(request):
-    if request.param != "simulated" and not HAS_GPU:
-        pytest.skip("needs a GPU")
     return request.param
 
 
@@ -35,9 +33,9 @@ def run(cudaguard, nvcc, build_dir, mode):
     return run_scenario
 
 
-@pytest.mark.parametrize(("name", "sites", "needs_gpu"), list(scenarios()))
-def test_scenario(run, mode, name, sites, needs_gpu):
-    if (needs_gpu and mode == "simulated") or (name, mode) in UNSEEN:
+@pytest.mark.parametrize(("name", "sites", "needs_card"), list(scenarios()))
+def test_scenario(run, mode, name, sites, needs_card):
+    if (needs_card and mode == "simulated") or (name, mode) in UNSEEN:
         pytest.skip("this mode cannot see it")
     outcome = run(name)
     assert outcome.failures == sites, outcome.errors

@@ -80,6 +80,33 @@ REPLACE(void *, realloc, (void *block, size_t bytes)) {
     return adopt(NEXT(realloc)(block, padded(bytes)), bytes);
 }
 
+static void *note_aligned(void *block, size_t bytes) {
+    if (is_plain_heap && block && !thread_role.in_call)
+        heap_note_block(block, bytes);
+    return block;
+}
+
+/* C++'s aligned new calls aligned_alloc, and reallocarray calls realloc. */
+#define ALIGNED(name, parameters, arguments)                                                                           \
+    REPLACE(void *, name, parameters) {                                                                                \
+        return is_plain_heap ? note_aligned(NEXT(name) arguments, bytes) : NEXT(name) arguments;                       \
+    }
+
+// clang-format off
+ALIGNED(aligned_alloc, (size_t alignment, size_t bytes), (alignment, bytes))
+ALIGNED(memalign, (size_t alignment, size_t bytes), (alignment, bytes))
+ALIGNED(valloc, (size_t bytes), (bytes))
+ALIGNED(pvalloc, (size_t bytes), (bytes))
+// clang-format on
+
+REPLACE(int, posix_memalign, (void **block, size_t alignment, size_t bytes)) {
+    if (!is_plain_heap)
+        return NEXT(posix_memalign)(block, alignment, bytes);
+    int status = NEXT(posix_memalign)(block, alignment, bytes);
+    note_aligned(status == 0 ? *block : NULL, bytes);
+    return status;
+}
+
 /* A destroyed stream or event keeps its block for a while, or the next one would take its handle and hide a stale use.
  * Returns the block to free now. */
 static void *swap_if_handle(void *block) {

@@ -3,10 +3,13 @@
 #include "interposer/checks/checks.h"
 #include "interposer/hooks/next.h"
 #include "interposer/state/modules.h"
+#include "interposer/state/process.h"
 #include "interposer/state/threads.h"
+#include "interposer/state/tracker.h"
 
 #include <errno.h>
 #include <sys/types.h>
+#include <sys/uio.h>
 
 static void check(const char *function, int argument, const void *buffer, size_t bytes, bool writes,
                   const void *caller) {
@@ -15,9 +18,15 @@ static void check(const char *function, int argument, const void *buffer, size_t
         return;
     int saved_errno = errno;
     state_lock();
-    check_host_access(&(HostAccess){function, argument, (uintptr_t)buffer, bytes, writes, 0});
+    if (tracker_memory_at((uintptr_t)buffer))
+        check_host_access(&(HostAccess){function, argument, (uintptr_t)buffer, bytes, writes, 0});
     state_unlock();
     errno = saved_errno;
+}
+
+static void check_pieces(const char *function, const struct iovec *pieces, int count, bool writes, const void *caller) {
+    for (int i = 0; pieces && count <= IOV_MAX && i < count; i++)
+        check(function, 2, pieces[i].iov_base, pieces[i].iov_len, writes, caller);
 }
 
 #define READS(function, argument, buffer, bytes) check(#function, argument, buffer, bytes, false, caller)
@@ -38,34 +47,75 @@ static void check(const char *function, int argument, const void *buffer, size_t
         return next && !(is_tracked) ? next arguments : checked_##symbol(LIST arguments, CALLER);                      \
     }
 
-/* _FORTIFY_SOURCE calls a twin that takes the destination's size last. Its plain form ignores that argument. */
+/* _FORTIFY_SOURCE calls a twin that is also told the room at the destination. Where that comes last, as an offset or
+ * flags do, one form serves all: a function ignores the registers that it has no parameters for. */
 #define COPY(symbol, function)                                                                                         \
     HOOK(void *, symbol, (void *to, const void *from, size_t bytes, size_t room), (to, from, bytes, room),             \
          TRACKED(to) || TRACKED(from), (WRITES(function, 1, to, bytes), READS(function, 2, from, bytes)))
 #define FILL(symbol)                                                                                                   \
     HOOK(void *, symbol, (void *to, int value, size_t bytes, size_t room), (to, value, bytes, room), TRACKED(to),      \
          WRITES(memset, 1, to, bytes))
+#define ZERO(symbol, function)                                                                                         \
+    HOOK(void *, symbol, (void *to, size_t bytes, size_t room), (to, bytes, room), TRACKED(to),                        \
+         WRITES(function, 1, to, bytes))
+#define COMPARE(symbol, function)                                                                                      \
+    HOOK(int, symbol, (const void *one, const void *other, size_t bytes), (one, other, bytes),                         \
+         TRACKED(one) || TRACKED(other), (READS(function, 1, one, bytes), READS(function, 2, other, bytes)))
 #define STREAM(symbol, direction)                                                                                      \
     HOOK(size_t, symbol, (void *buffer, size_t size, size_t count, void *file), (buffer, size, count, file),           \
          TRACKED(buffer), direction(symbol, 1, buffer, size *count))
-#define DESCRIPTOR(symbol, direction)                                                                                  \
-    HOOK(ssize_t, symbol, (int file, void *buffer, size_t bytes, off_t offset), (file, buffer, bytes, offset),         \
-         TRACKED(buffer), direction(symbol, 2, buffer, bytes))
+#define FORTIFIED_STREAM(symbol, function)                                                                             \
+    HOOK(size_t, symbol, (void *buffer, size_t room, size_t size, size_t count, void *file),                           \
+         (buffer, room, size, count, file), TRACKED(buffer), WRITES(function, 1, buffer, size *count))
+#define DESCRIPTOR(symbol, function, direction)                                                                        \
+    HOOK(ssize_t, symbol, (int file, void *buffer, size_t bytes, long d, long e, long f),                              \
+         (file, buffer, bytes, d, e, f), TRACKED(buffer), direction(function, 2, buffer, bytes))
+#define GATHERED(symbol, function, writes)                                                                             \
+    HOOK(ssize_t, symbol, (int file, const struct iovec *pieces, int count, long d, long e),                           \
+         (file, pieces, count, d, e), process.started,                                                                 \
+         check_pieces(#function, pieces, process.started ? count : 0, writes, caller))
 
+// clang-format off
 COPY(memcpy, memcpy)
 COPY(memmove, memmove)
+COPY(mempcpy, mempcpy)
+COPY(__mempcpy, mempcpy)
 COPY(__memcpy_chk, memcpy)
 COPY(__memmove_chk, memmove)
+COPY(__mempcpy_chk, mempcpy)
 FILL(memset)
 FILL(__memset_chk)
+ZERO(bzero, bzero)
+ZERO(explicit_bzero, explicit_bzero)
+ZERO(__explicit_bzero_chk, explicit_bzero)
+COMPARE(memcmp, memcmp)
+COMPARE(bcmp, bcmp)
+COMPARE(__memcmpeq, memcmp)
 STREAM(fread, WRITES)
+STREAM(fread_unlocked, WRITES)
 STREAM(fwrite, READS)
-DESCRIPTOR(read, WRITES)
-DESCRIPTOR(pread, WRITES)
-DESCRIPTOR(pread64, WRITES)
-DESCRIPTOR(write, READS)
-DESCRIPTOR(pwrite, READS)
-DESCRIPTOR(pwrite64, READS)
+STREAM(fwrite_unlocked, READS)
+FORTIFIED_STREAM(__fread_chk, fread)
+FORTIFIED_STREAM(__fread_unlocked_chk, fread_unlocked)
+DESCRIPTOR(read, read, WRITES)
+DESCRIPTOR(__read_chk, read, WRITES)
+DESCRIPTOR(pread, pread, WRITES)
+DESCRIPTOR(pread64, pread, WRITES)
+DESCRIPTOR(__pread_chk, pread, WRITES)
+DESCRIPTOR(__pread64_chk, pread, WRITES)
+DESCRIPTOR(recv, recv, WRITES)
+DESCRIPTOR(__recv_chk, recv, WRITES)
+DESCRIPTOR(write, write, READS)
+DESCRIPTOR(pwrite, pwrite, READS)
+DESCRIPTOR(pwrite64, pwrite, READS)
+DESCRIPTOR(send, send, READS)
+GATHERED(readv, readv, true)
+GATHERED(preadv, preadv, true)
+GATHERED(preadv64, preadv, true)
+GATHERED(writev, writev, false)
+GATHERED(pwritev, pwritev, false)
+GATHERED(pwritev64, pwritev, false)
+// clang-format on
 
-HOOK(int, memcmp, (const void *one, const void *other, size_t bytes), (one, other, bytes),
-     TRACKED(one) || TRACKED(other), (READS(memcmp, 1, one, bytes), READS(memcmp, 2, other, bytes)))
+HOOK(void *, bcopy, (const void *from, void *to, size_t bytes), (from, to, bytes), TRACKED(to) || TRACKED(from),
+     (WRITES(bcopy, 2, to, bytes), READS(bcopy, 1, from, bytes)))

@@ -50,13 +50,25 @@ static int set_directly(int number, const struct sigaction *action, struct sigac
     return NEXT(sigaction)(number, action, old);
 }
 
-REPLACE(sighandler_t, signal, (int number, sighandler_t handler)) {
-    if (!is_watched(number))
-        return NEXT(signal)(number, handler);
+static sighandler_t set_handler(int number, sighandler_t handler, unsigned flags) {
     struct sigaction old;
-    replace_sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, &old);
+    replace_sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = (int)flags}, &old);
     return old.sa_handler;
 }
+
+#define SIGNAL(name, flags)                                                                                            \
+    REPLACE(sighandler_t, name, (int number, sighandler_t handler)) {                                                  \
+        return is_watched(number) ? set_handler(number, handler, flags) : NEXT(name)(number, handler);                 \
+    }
+
+/* In a strict ISO mode, signal is __sysv_signal. */
+// clang-format off
+SIGNAL(signal, SA_RESTART)
+SIGNAL(bsd_signal, SA_RESTART)
+SIGNAL(ssignal, SA_RESTART)
+SIGNAL(sysv_signal, SA_RESETHAND | SA_NODEFER)
+SIGNAL(__sysv_signal, SA_RESETHAND | SA_NODEFER)
+// clang-format on
 
 static bool is_unreported_call(const ucontext_t *context) {
     return !thread_role.in_call && !thread_role.is_drivers && !process.unloaded && !channel_settings()->no_cupti &&

@@ -11,6 +11,7 @@
 #include <semaphore.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
+#include <threads.h>
 
 /* The condition, semaphore or futex that a callback signalled last. */
 static const void *_Atomic signalled;
@@ -46,6 +47,19 @@ REPLACE(int, pthread_create,
     return result;
 }
 
+/* ISO C's threads do not go through the exported POSIX functions. Their routines return an int, in the same register.
+ */
+REPLACE(int, thrd_create, (pthread_t * thread, void *(*routine)(void *), void *argument)) {
+    Start *start = thread_role.is_drivers ? malloc(sizeof *start) : NULL;
+    if (!start)
+        return NEXT(thrd_create)(thread, routine, argument);
+    *start = (Start){routine, argument, false};
+    int result = NEXT(thrd_create)(thread, start_thread, start);
+    if (result != thrd_success)
+        free(start);
+    return result;
+}
+
 static void begin_wait(Wait *wait) {
     int saved_errno = errno;
     wait->stack = channel_stack_capture();
@@ -64,14 +78,24 @@ static void end_wait(const Wait *wait) {
     errno = saved_errno;
 }
 
-REPLACE(int, pthread_join, (pthread_t thread, void **value)) {
-    if (!is_in_callback(CALLER))
-        return NEXT(pthread_join)(thread, value);
+typedef int Joiner(pthread_t thread, void *value);
+
+static int join(pthread_t thread, void *value, Joiner *next, const void *caller) {
+    if (!is_in_callback(caller))
+        return next(thread, value);
     Wait wait = {WAIT_JOIN, .joined = thread};
     begin_wait(&wait);
-    int result = NEXT(pthread_join)(thread, value);
+    int result = next(thread, value);
     end_wait(&wait);
     return result;
+}
+
+REPLACE(int, pthread_join, (pthread_t thread, void *value)) {
+    return join(thread, value, NEXT(pthread_join), CALLER);
+}
+
+REPLACE(int, thrd_join, (pthread_t thread, void *value)) {
+    return join(thread, value, NEXT(thrd_join), CALLER);
 }
 
 typedef int Locker(pthread_mutex_t *mutex);
@@ -90,6 +114,11 @@ __attribute__((noinline)) static int lock_on_drivers_thread(pthread_mutex_t *mut
 
 __attribute__((hot)) REPLACE(int, pthread_mutex_lock, (pthread_mutex_t * mutex)) {
     Locker *next = NEXT(pthread_mutex_lock);
+    return thread_role.is_drivers ? lock_on_drivers_thread(mutex, next, CALLER) : next(mutex);
+}
+
+REPLACE(int, mtx_lock, (pthread_mutex_t * mutex)) {
+    Locker *next = NEXT(mtx_lock);
     return thread_role.is_drivers ? lock_on_drivers_thread(mutex, next, CALLER) : next(mutex);
 }
 
@@ -123,23 +152,22 @@ static void note_signal(const void *object, const void *caller) {
         result;                                                                                                        \
     })
 
-REPLACE(int, pthread_cond_wait, (pthread_cond_t * condition, pthread_mutex_t *mutex)) {
-    return WAIT_FOR(condition, NEXT(pthread_cond_wait)(condition, mutex));
-}
+/* Each takes the object first, and at most three more words. */
+#define WAIT(name)                                                                                                     \
+    REPLACE(int, name, (void *object, long b, long c, long d)) {                                                       \
+        return WAIT_FOR(object, NEXT(name)(object, b, c, d));                                                          \
+    }
 
-REPLACE(int, pthread_cond_timedwait,
-        (pthread_cond_t * condition, pthread_mutex_t *mutex, const struct timespec *until)) {
-    return WAIT_FOR(condition, NEXT(pthread_cond_timedwait)(condition, mutex, until));
-}
-
-REPLACE(int, pthread_cond_clockwait,
-        (pthread_cond_t * condition, pthread_mutex_t *mutex, clockid_t clock, const struct timespec *until)) {
-    return WAIT_FOR(condition, NEXT(pthread_cond_clockwait)(condition, mutex, clock, until));
-}
-
-REPLACE(int, sem_wait, (sem_t * semaphore)) {
-    return WAIT_FOR(semaphore, NEXT(sem_wait)(semaphore));
-}
+// clang-format off
+WAIT(pthread_cond_wait)
+WAIT(pthread_cond_timedwait)
+WAIT(pthread_cond_clockwait)
+WAIT(cnd_wait)
+WAIT(cnd_timedwait)
+WAIT(sem_wait)
+WAIT(sem_timedwait)
+WAIT(sem_clockwait)
+// clang-format on
 
 #define SIGNAL(name)                                                                                                   \
     REPLACE(int, name, (void *object)) {                                                                               \
@@ -149,6 +177,8 @@ REPLACE(int, sem_wait, (sem_t * semaphore)) {
 
 SIGNAL(pthread_cond_signal)
 SIGNAL(pthread_cond_broadcast)
+SIGNAL(cnd_signal)
+SIGNAL(cnd_broadcast)
 SIGNAL(sem_post)
 
 /* C++'s futures, latches and atomic waits use the futex system call. */

@@ -1,5 +1,6 @@
 /* Entry points for devices, contexts and peers. */
 #include "interposer/simulator/api/entry.h"
+#include "interposer/simulator/core/capture.h"
 #include "interposer/simulator/machine/properties.h"
 
 #include <stdio.h>
@@ -7,6 +8,7 @@
 enum { CUDA_12_VERSION = 12090, CUDA_13_VERSION = 13000, CONTEXT_API_VERSION = 3020 };
 
 static cudaError_t get_properties(void *properties, int runtime_major, int device) {
+    TRY(process_initialize_unless_forked());
     TRY(valid_if(properties));
     TRY(machine_check_device(device));
     card_properties(properties, runtime_major, device);
@@ -58,18 +60,19 @@ static int first_bus(void) {
 
 // clang-format off
 DRIVER(cuInit, NOTHING, (unsigned flags), THEN(valid_if(flags == 0), process_initialize()))
-BOTH(cudaDriverGetVersion, cuDriverGetVersion, NOTHING, (int *version), ANSWER(version, CUDA_13_VERSION))
+RUNTIME(cudaDriverGetVersion, NOTHING, (int *version), ((void)process_initialize(), ANSWER(version, CUDA_13_VERSION)))
+DRIVER(cuDriverGetVersion, NOTHING, (int *version), ANSWER(version, CUDA_13_VERSION))
 RUNTIME(cudaRuntimeGetVersion, NOTHING, (int *version), ANSWER(version, is_cuda_12() ? CUDA_12_VERSION : CUDA_13_VERSION))
 BOTH(cudaProfilerStart, cuProfilerStart, CONTEXT, (void), cudaSuccess)
 BOTH(cudaProfilerStop, cuProfilerStop, CONTEXT, (void), cudaSuccess)
 
-RUNTIME(cudaGetDeviceCount, NOTHING, (int *count), process_count_devices(count))
+RUNTIME(cudaGetDeviceCount, NOTHING, (int *count), THEN(process_initialize_unless_forked(), ANSWER(count, machine_device_count())))
 DRIVER(cuDeviceGetCount, DRIVER, (int *count), ANSWER(count, machine_device_count()))
 BOTH(cudaDeviceGetAttribute, cuDeviceGetAttribute, DRIVER, (int *value, int attribute, int device), context_device_attribute(value, attribute, device))
 BOTH(cudaDeviceGetPCIBusId, cuDeviceGetPCIBusId, DRIVER, (char *text, int capacity, int device), machine_write_bus_id(text, capacity, first_bus(), device))
 BOTH(cudaDeviceGetByPCIBusId, cuDeviceGetByPCIBusId, DRIVER, (int *device, const char *text), machine_find_bus_id(device, text, first_bus()))
-RUNTIME(cudaGetDeviceProperties, DRIVER, (void *properties, int device), get_properties(properties, machine_runtime_major(), device))
-RUNTIME(cudaGetDeviceProperties_v2, DRIVER, (void *properties, int device), get_properties(properties, 12, device))
+RUNTIME(cudaGetDeviceProperties, NOTHING, (void *properties, int device), get_properties(properties, machine_runtime_major(), device))
+RUNTIME(cudaGetDeviceProperties_v2, NOTHING, (void *properties, int device), get_properties(properties, 12, device))
 RUNTIME(cudaChooseDevice, DRIVER, (int *device, const void *wishes), THEN(valid_if(wishes), ANSWER(device, 0)))
 DRIVER(cuDeviceGet, DRIVER, (int *device, int ordinal), THEN(machine_check_device(ordinal), ANSWER(device, ordinal)))
 DRIVER(cuDeviceGetName, DRIVER, (char *name, int capacity, int device), get_name(name, capacity, device))
@@ -89,7 +92,7 @@ RUNTIME(cudaDeviceReset, DRIVER, (void), context_reset(context_primary(context_c
 RUNTIME(cudaThreadExit, DRIVER, (void), context_reset(context_primary(context_current_device())))
 RUNTIME(cudaThreadSynchronize, CONTEXT, (void), context_synchronize(context_current()))
 BOTH(cudaDeviceSynchronize, cuCtxSynchronize, CONTEXT, (void), context_synchronize(context_current()))
-BOTH(cudaDeviceSetLimit, cuCtxSetLimit, CONTEXT, (int limit, size_t value), context_set_limit(limit, value))
+BOTH(cudaDeviceSetLimit, cuCtxSetLimit, CONTEXT, (int limit, size_t value), THEN(capture_forbid_unsafe_call(), context_set_limit(limit, value)))
 BOTH(cudaDeviceGetLimit, cuCtxGetLimit, CONTEXT, (size_t *value, int limit), context_get_limit(value, limit))
 BOTH(cudaDeviceSetCacheConfig, cuCtxSetCacheConfig, CONTEXT, (int config), context_set_cache_config(config))
 BOTH(cudaDeviceGetCacheConfig, cuCtxGetCacheConfig, CONTEXT, (int *config), ANSWER(config, context_current()->cache_config))

@@ -3,8 +3,8 @@
 #ifndef INTERPOSER_SIMULATOR_API_ENTRY_H
 #define INTERPOSER_SIMULATOR_API_ENTRY_H
 
+#include "interposer/common/export.h"
 #include "interposer/simulator/core/contexts.h"
-#include "interposer/simulator/machine/export.h"
 
 #define ENTRY(api, symbol, identifier, needs, per_thread, parameters, work)                                            \
     EXPORT_AS(symbol, cudaError_t, identifier, parameters) {                                                           \

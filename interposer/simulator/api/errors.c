@@ -1,6 +1,6 @@
 /* The last error, and statuses as text. */
+#include "interposer/common/statuses.h"
 #include "interposer/simulator/api/entry.h"
-#include "interposer/simulator/machine/statuses.h"
 
 typedef struct {
     int status;
@@ -60,10 +60,12 @@ static cudaError_t driver_text(int status, const char **text, bool described) {
 }
 
 EXPORT(const char *, cudaGetErrorName, (int status)) {
+    process_start_quietly();
     return runtime_name(status);
 }
 
 EXPORT(const char *, cudaGetErrorString, (int status)) {
+    process_start_quietly();
     return describe(status, runtime_name(status));
 }
 
@@ -76,10 +78,12 @@ EXPORT(cudaError_t, cuGetErrorString, (int status, const char **text)) {
 }
 
 EXPORT(cudaError_t, cudaPeekAtLastError, (void)) {
+    process_start_quietly();
     return this_thread.last_error;
 }
 
 EXPORT(cudaError_t, cudaGetLastError, (void)) {
+    process_start_quietly();
     cudaError_t last = this_thread.last_error;
     this_thread.last_error = cudaSuccess;
     return last;

@@ -47,7 +47,7 @@ static cudaError_t replace(cudaGraphExec_t executable, cudaGraphNode_t handle, c
 static cudaError_t make_kernel(Operation *operation, const struct cudaKernelNodeParams *given) {
     TRY(valid_if(given));
     return kernel_operation(operation, (Launch){given->func, given->gridDim, given->blockDim, given->sharedMemBytes,
-                                                given->kernelParams, given->extra, false});
+                                                given->kernelParams, given->extra, false, 0});
 }
 
 static cudaError_t make_copy(Operation *operation, Copy copy) {
@@ -101,21 +101,37 @@ static cudaError_t make_free(Operation *operation, void *address) {
     return valid_if(block && block->owner == OWNER_GRAPH);
 }
 
-/* The members of this union begin as the older parameter structs do. */
-static cudaError_t make_any(Operation *operation, struct cudaGraphNodeParams *given) {
+/* cudaGraphNodeParams, which headers before CUDA 12.2 lack. The members of its union begin as the older structs do. */
+typedef struct {
+    enum cudaGraphNodeType type;
+    int reserved[3];
+    union {
+        struct cudaKernelNodeParams kernel;
+        struct {
+            int reserved[4];
+            struct cudaMemcpy3DParms parameters;
+        } copy;
+        struct cudaMemsetParams fill;
+        struct cudaHostNodeParams host;
+        struct cudaMemAllocNodeParams allocation;
+        void *handle; /* a graph, an event, or memory to free */
+    };
+} AnyNode;
+
+static cudaError_t make_any(Operation *operation, AnyNode *given) {
     TRY(valid_if(given));
     switch (given->type) {
-    case cudaGraphNodeTypeKernel: return make_kernel(operation, (void *)&given->kernel);
-    case cudaGraphNodeTypeMemcpy: return make_copy_3d(operation, &given->memcpy.copyParams);
-    case cudaGraphNodeTypeMemset: return make_fill(operation, (void *)&given->memset);
-    case cudaGraphNodeTypeHost: return make_host_call(operation, (void *)&given->host);
-    case cudaGraphNodeTypeGraph: return make_child(operation, given->graph.graph);
+    case cudaGraphNodeTypeKernel: return make_kernel(operation, &given->kernel);
+    case cudaGraphNodeTypeMemcpy: return make_copy_3d(operation, &given->copy.parameters);
+    case cudaGraphNodeTypeMemset: return make_fill(operation, &given->fill);
+    case cudaGraphNodeTypeHost: return make_host_call(operation, &given->host);
+    case cudaGraphNodeTypeGraph: return make_child(operation, given->handle);
     case cudaGraphNodeTypeEmpty: operation->type = given->type; return cudaSuccess;
     case cudaGraphNodeTypeWaitEvent:
-    case cudaGraphNodeTypeEventRecord: return make_event(operation, given->type, given->eventWait.event);
-    case cudaGraphNodeTypeMemAlloc: return make_allocation(operation, (void *)&given->alloc);
-    case cudaGraphNodeTypeMemFree: return make_free(operation, given->free.dptr);
-    default: machine_note_unsupported("conditional and semaphore nodes of graphs"); return cudaErrorNotSupported;
+    case cudaGraphNodeTypeEventRecord: return make_event(operation, given->type, given->handle);
+    case cudaGraphNodeTypeMemAlloc: return make_allocation(operation, &given->allocation);
+    case cudaGraphNodeTypeMemFree: return make_free(operation, given->handle);
+    default: machine_note_unsupported("this type of graph node"); return cudaErrorNotSupported;
     }
 }
 
@@ -156,8 +172,8 @@ ADD(cudaGraphAddChildGraphNode, (cudaGraph_t child), make_child(&operation, chil
 SET_CLONE(cudaGraphExecChildGraphNodeSetParams, (cudaGraph_t child), make_child(&operation, child))
 ADD(cudaGraphAddMemAllocNode, (struct cudaMemAllocNodeParams *given), make_allocation(&operation, given))
 ADD(cudaGraphAddMemFreeNode, (void *address), make_free(&operation, address))
-SET(cudaGraphNodeSetParams, (struct cudaGraphNodeParams *given), make_any(&operation, given))
-SET_CLONE(cudaGraphExecNodeSetParams, (struct cudaGraphNodeParams *given), make_any(&operation, given))
+SET(cudaGraphNodeSetParams, (AnyNode *given), make_any(&operation, given))
+SET_CLONE(cudaGraphExecNodeSetParams, (AnyNode *given), make_any(&operation, given))
 BOTH(cudaGraphAddEmptyNode, cuGraphAddEmptyNode, CONTEXT, (cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *before, size_t count), graph_add_node(node, graph, before, count, &(Operation){.type = cudaGraphNodeTypeEmpty}))
 RUNTIME(cudaGraphAddNode, CONTEXT, (cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *before, size_t count_in_12, size_t count, void *given),
         is_cuda_12() ? add_any(node, graph, before, count_in_12, (void *)count) : add_any(node, graph, before, count, given))

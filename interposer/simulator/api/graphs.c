@@ -1,6 +1,7 @@
 /* Entry points for whole graphs and their edges. All edges are plain dependencies, whose edge data is zero. */
 #include "interposer/simulator/core/graphs.h"
 #include "interposer/simulator/api/entry.h"
+#include "interposer/simulator/core/capture.h"
 
 #include <string.h>
 
@@ -74,7 +75,7 @@ BOTH(cudaGraphExecGetFlags, cuGraphExecGetFlags, DRIVER, (cudaGraphExec_t execut
 BOTH(cudaGraphExecUpdate, cuGraphExecUpdate_v2, CONTEXT, (cudaGraphExec_t executable, cudaGraph_t graph, cudaGraphExecUpdateResultInfo *result), executable_update(executable, graph, result))
 BOTH(cudaGraphNodeSetEnabled, cuGraphNodeSetEnabled, CONTEXT, (cudaGraphExec_t executable, cudaGraphNode_t node, unsigned enabled), set_enabled(clone_in(executable, node), enabled))
 BOTH(cudaGraphNodeGetEnabled, cuGraphNodeGetEnabled, DRIVER, (cudaGraphExec_t executable, cudaGraphNode_t node, unsigned *enabled), THEN(valid_if(clone_in(executable, node)), ANSWER(enabled, !clone_in(executable, node)->disabled)))
-BOTH(cudaGraphExecDestroy, cuGraphExecDestroy, CONTEXT, (cudaGraphExec_t executable), object_destroy_handle(executable, OBJECT_EXECUTABLE, cudaErrorInvalidValue))
-BOTH_STREAMED(cudaGraphUpload, cuGraphUpload, (cudaGraphExec_t executable, cudaStream_t stream), executable_upload(executable, stream))
+BOTH(cudaGraphExecDestroy, cuGraphExecDestroy, CONTEXT, (cudaGraphExec_t executable), THEN(capture_forbid_unsafe_call(), object_destroy_handle(executable, OBJECT_EXECUTABLE, cudaErrorInvalidValue)))
+BOTH_STREAMED(cudaGraphUpload, cuGraphUpload, (cudaGraphExec_t executable, cudaStream_t stream), THEN(capture_forbid_stream(stream), executable_upload(executable, stream)))
 BOTH_STREAMED(cudaGraphLaunch, cuGraphLaunch, (cudaGraphExec_t executable, cudaStream_t stream), executable_launch(executable, stream))
 // clang-format on

@@ -2,8 +2,11 @@
 #include "interposer/simulator/core/kernels.h"
 #include "interposer/simulator/api/entry.h"
 #include "interposer/simulator/core/modules.h"
+#include "interposer/simulator/core/streams.h"
+#include "rules/api.h"
 
 #include <cuda.h>
+#include <string.h>
 
 /* A launch's arguments may themselves contain launches, so configurations nest. */
 enum { MAX_NESTED_LAUNCHES = 16 };
@@ -50,12 +53,26 @@ EXPORT(char, __cudaInitModule, (IGNORED Module * module)) {
     return runtime_leave(runtime_enter(NEEDS_DRIVER, false)) == cudaSuccess;
 }
 
+/* The driver's attributes are laid out alike. Older headers lack the members for some values. */
+static cudaError_t launch_with(Launch launch, cudaStream_t stream, const cudaLaunchAttribute *attributes,
+                               unsigned count) {
+    const cudaLaunchAttribute *end = attributes ? attributes + count : NULL;
+    for (const cudaLaunchAttribute *given = attributes; given != end; given++) {
+        launch.cooperative |= given->id == cudaLaunchAttributeCooperative && given->val.cooperative;
+        if (api_launch_attribute(given->id) == ATTRIBUTE_SHARED_MODE)
+            memcpy(&launch.shared_mode, &given->val, sizeof launch.shared_mode);
+    }
+    TRY(kernel_launch(launch, stream));
+    for (const cudaLaunchAttribute *given = attributes; given != end; given++)
+        if (api_launch_attribute(given->id) == ATTRIBUTE_RECORDS_EVENT)
+            TRY(event_record(given->val.programmaticEvent.event, stream, 0));
+    return cudaSuccess;
+}
+
 static cudaError_t launch_configured(const cudaLaunchConfig_t *config, const void *function, void **arguments) {
     TRY(valid_if(config));
     Launch launch = {function, config->gridDim, config->blockDim, config->dynamicSmemBytes, .arguments = arguments};
-    for (unsigned i = 0; config->attrs && i < config->numAttrs; i++)
-        launch.cooperative |= config->attrs[i].id == cudaLaunchAttributeCooperative && config->attrs[i].val.cooperative;
-    return kernel_launch(launch, config->stream);
+    return launch_with(launch, config->stream, config->attrs, config->numAttrs);
 }
 
 static cudaError_t launch_by_driver(const CUlaunchConfig *config, const void *function, void **arguments,
@@ -63,8 +80,8 @@ static cudaError_t launch_by_driver(const CUlaunchConfig *config, const void *fu
     TRY(valid_if(config));
     dim3 grid = {config->gridDimX, config->gridDimY, config->gridDimZ};
     dim3 block = {config->blockDimX, config->blockDimY, config->blockDimZ};
-    return kernel_launch((Launch){function, grid, block, config->sharedMemBytes, arguments, extra, false},
-                         config->hStream);
+    return launch_with((Launch){function, grid, block, config->sharedMemBytes, arguments, .extra = extra},
+                       config->hStream, (const cudaLaunchAttribute *)config->attrs, config->numAttrs);
 }
 
 static cudaError_t get_attribute(int *value, CUfunction_attribute attribute, const void *function) {
@@ -78,7 +95,7 @@ static cudaError_t get_attribute(int *value, CUfunction_attribute attribute, con
     case CU_FUNC_ATTRIBUTE_BINARY_VERSION: return ANSWER(value, all.binaryVersion);
     case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: return ANSWER(value, all.maxDynamicSharedSizeBytes);
     case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: return ANSWER(value, all.preferredShmemCarveout);
-    default: return THEN(valid_if(attribute < CU_FUNC_ATTRIBUTE_MAX), ANSWER(value, 0));
+    default: return THEN(valid_if((int)attribute <= API_DRIVER_SHARED_MODE), ANSWER(value, 0));
     }
 }
 
@@ -126,21 +143,23 @@ RUNTIME(cudaGetKernel, NOTHING, (void **kernel, const void *function), kernel_ha
 BOTH(cudaGetFuncBySymbol, cuKernelGetFunction, CONTEXT, (void **handle, const void *function), kernel_handle(handle, function))
 
 #define LAUNCH_PARAMETERS (const void *function, dim3 grid, dim3 block, void **arguments, size_t shared_bytes, cudaStream_t stream)
-#define LAUNCH(cooperative) kernel_launch((Launch){function, grid, block, shared_bytes, arguments, NULL, cooperative}, stream)
+#define LAUNCH(cooperative) kernel_launch((Launch){function, grid, block, shared_bytes, arguments, NULL, cooperative, 0}, stream)
 RUNTIME_STREAMED(__cudaLaunchKernel, ptsz, LAUNCH_PARAMETERS, LAUNCH(false))
 RUNTIME_STREAMED(cudaLaunchKernel, ptsz, LAUNCH_PARAMETERS, LAUNCH(false))
 RUNTIME_STREAMED(cudaLaunchCooperativeKernel, ptsz, LAUNCH_PARAMETERS, LAUNCH(true))
 RUNTIME_STREAMED(cudaLaunchKernelExC, ptsz, (const cudaLaunchConfig_t *config, const void *function, void **arguments), launch_configured(config, function, arguments))
 DRIVER_STREAMED(cuLaunchKernel, ptsz, (const void *function, unsigned x, unsigned y, unsigned z, unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes, cudaStream_t stream, void **arguments, void **extra),
-                kernel_launch((Launch){function, {x, y, z}, {block_x, block_y, block_z}, shared_bytes, arguments, extra, false}, stream))
+                kernel_launch((Launch){function, {x, y, z}, {block_x, block_y, block_z}, shared_bytes, arguments, extra, false, 0}, stream))
 DRIVER_STREAMED(cuLaunchCooperativeKernel, ptsz, (const void *function, unsigned x, unsigned y, unsigned z, unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes, cudaStream_t stream, void **arguments),
-                kernel_launch((Launch){function, {x, y, z}, {block_x, block_y, block_z}, shared_bytes, arguments, NULL, true}, stream))
+                kernel_launch((Launch){function, {x, y, z}, {block_x, block_y, block_z}, shared_bytes, arguments, NULL, true, 0}, stream))
 DRIVER_STREAMED(cuLaunchKernelEx, ptsz, (const CUlaunchConfig *config, const void *function, void **arguments, void **extra), launch_by_driver(config, function, arguments, extra))
 
 BOTH(cudaFuncGetName, cuFuncGetName, DRIVER, (const char **name, const void *function), kernel_name(name, function))
 DRIVER(cuKernelGetName, NOTHING, (const char **name, const void *kernel), kernel_name(name, kernel))
 BOTH(cudaFuncGetParamInfo, cuFuncGetParamInfo, DRIVER, (const void *function, size_t index, size_t *offset, size_t *size), kernel_parameter(function, index, offset, size))
 DRIVER(cuKernelGetParamInfo, NOTHING, (const void *kernel, size_t index, size_t *offset, size_t *size), kernel_parameter(kernel, index, offset, size))
+BOTH(cudaFuncGetParamCount, cuFuncGetParamCount, DRIVER, (const void *function, size_t *count), kernel_parameter_count(function, count))
+DRIVER(cuKernelGetParamCount, NOTHING, (const void *kernel, size_t *count), kernel_parameter_count(kernel, count))
 RUNTIME(cudaFuncGetAttributes, CONTEXT, (struct cudaFuncAttributes *attributes, const void *function), kernel_attributes(attributes, function))
 DRIVER(cuFuncGetAttribute, DRIVER, (int *value, CUfunction_attribute attribute, const void *function), get_attribute(value, attribute, function))
 DRIVER(cuKernelGetAttribute, NOTHING, (int *value, CUfunction_attribute attribute, const void *kernel, int device), THEN(machine_check_device(device), get_attribute(value, attribute, kernel)))

@@ -2,6 +2,7 @@
 #include "interposer/simulator/api/entry.h"
 #include "interposer/simulator/core/allocation.h"
 #include "interposer/simulator/core/arrays.h"
+#include "interposer/simulator/core/capture.h"
 #include "interposer/simulator/core/mappings.h"
 
 #include <cuda.h>
@@ -124,9 +125,9 @@ BOTH_STREAMED(cudaFreeAsync, cuMemFreeAsync, (void *address, cudaStream_t stream
 BOTH(cudaDeviceGetDefaultMemPool, cuDeviceGetDefaultMemPool, DRIVER, (cudaMemPool_t *pool, int device), pool_of_device(pool, device, false))
 BOTH(cudaDeviceGetMemPool, cuDeviceGetMemPool, DRIVER, (cudaMemPool_t *pool, int device), pool_of_device(pool, device, true))
 BOTH(cudaDeviceSetMemPool, cuDeviceSetMemPool, DRIVER, (int device, cudaMemPool_t pool), pool_make_current(device, pool))
-BOTH(cudaMemPoolCreate, cuMemPoolCreate, DRIVER, (cudaMemPool_t *pool, const struct cudaMemPoolProps *properties), pool_create(pool, properties))
-BOTH(cudaMemPoolDestroy, cuMemPoolDestroy, DRIVER, (cudaMemPool_t pool), pool_destroy(pool))
-BOTH(cudaMemPoolTrimTo, cuMemPoolTrimTo, DRIVER, (cudaMemPool_t pool, IGNORED size_t keep), pool_check(pool))
+BOTH(cudaMemPoolCreate, cuMemPoolCreate, DRIVER, (cudaMemPool_t *pool, const struct cudaMemPoolProps *properties), THEN(capture_forbid_unsafe_call(), pool_create(pool, properties)))
+BOTH(cudaMemPoolDestroy, cuMemPoolDestroy, DRIVER, (cudaMemPool_t pool), THEN(capture_forbid_unsafe_call(), pool_destroy(pool)))
+BOTH(cudaMemPoolTrimTo, cuMemPoolTrimTo, DRIVER, (cudaMemPool_t pool, IGNORED size_t keep), THEN(capture_forbid_unsafe_call(), pool_check(pool)))
 BOTH(cudaMemPoolGetAttribute, cuMemPoolGetAttribute, DRIVER, (cudaMemPool_t pool, int attribute, void *value), pool_attribute(pool, attribute, value, false))
 BOTH(cudaMemPoolSetAttribute, cuMemPoolSetAttribute, DRIVER, (cudaMemPool_t pool, int attribute, void *value), pool_attribute(pool, attribute, value, true))
 BOTH(cudaMemPoolSetAccess, cuMemPoolSetAccess, DRIVER, (cudaMemPool_t pool, const struct cudaMemAccessDesc *access, size_t count), pool_set_access(pool, access, count))

@@ -12,14 +12,6 @@
 typedef enum cudaStreamCaptureStatus Status;
 typedef const cudaGraphNode_t *Nodes;
 
-static cudaError_t get_device(cudaStream_t handle, int *device) {
-    Stream *stream;
-    TRY(stream_find(&stream, handle));
-    if (stream->capture)
-        return capture_invalidate(stream->capture, cudaErrorStreamCaptureUnsupported);
-    return ANSWER(device, stream->object.context->device);
-}
-
 static cudaError_t get_attribute(cudaStream_t stream, int attribute, cudaStreamAttrValue *value) {
     cudaStreamAttrValue *stored;
     TRY(stream_attribute(stream, attribute, &stored));
@@ -51,15 +43,16 @@ BOTH(cudaStreamDestroy, cuStreamDestroy_v2, CONTEXT, (cudaStream_t stream), stre
 BOTH(cudaDeviceGetStreamPriorityRange, cuCtxGetStreamPriorityRange, CONTEXT, (int *least, int *greatest), stream_priority_range(least, greatest))
 BOTH_STREAMED(cudaStreamSynchronize, cuStreamSynchronize, (cudaStream_t stream), stream_synchronize(stream))
 BOTH_STREAMED(cudaStreamQuery, cuStreamQuery, (cudaStream_t stream), stream_query(stream))
-BOTH_STREAMED(cudaStreamGetFlags, cuStreamGetFlags, (cudaStream_t stream, unsigned *flags), ABOUT_STREAM(stream, flags, found->flags))
+BOTH_STREAMED(cudaStreamGetFlags, cuStreamGetFlags, (cudaStream_t stream, unsigned *flags), THEN(capture_forbid_stream(stream), ABOUT_STREAM(stream, flags, found->flags)))
 BOTH_STREAMED(cudaStreamGetPriority, cuStreamGetPriority, (cudaStream_t stream, int *priority), ABOUT_STREAM(stream, priority, found->priority))
-BOTH_STREAMED(cudaStreamGetId, cuStreamGetId, (cudaStream_t stream, uint64_t *id), ABOUT_STREAM(stream, id, found->id))
-BOTH_STREAMED(cudaStreamGetDevice, cuStreamGetDevice, (cudaStream_t stream, int *device), get_device(stream, device))
+BOTH_STREAMED(cudaStreamGetId, cuStreamGetId, (cudaStream_t stream, uint64_t *id), THEN(capture_forbid_stream(stream), ABOUT_STREAM(stream, id, found->id)))
+BOTH_STREAMED(cudaStreamGetDevice, cuStreamGetDevice, (cudaStream_t stream, int *device), THEN(capture_forbid_stream(stream), ABOUT_STREAM(stream, device, found->object.context->device)))
 DRIVER_STREAMED(cuStreamGetCtx, ptsz, (cudaStream_t stream, void **context), ABOUT_STREAM(stream, context, object_handle(found->object.context)))
 BOTH_STREAMED(cudaStreamGetAttribute, cuStreamGetAttribute, (cudaStream_t stream, int attribute, cudaStreamAttrValue *value), get_attribute(stream, attribute, value))
 BOTH_STREAMED(cudaStreamSetAttribute, cuStreamSetAttribute, (cudaStream_t stream, int attribute, const cudaStreamAttrValue *value), set_attribute(stream, attribute, value))
 BOTH_STREAMED(cudaStreamCopyAttributes, cuStreamCopyAttributes, (cudaStream_t to, cudaStream_t from), copy_attributes(to, from))
 BOTH_STREAMED(cudaLaunchHostFunc, cuLaunchHostFunc, (cudaStream_t stream, cudaHostFn_t function, void *data), stream_call_host(stream, (HostCall){.function = function, .data = data}))
+BOTH_STREAMED(cudaLaunchHostFunc_v2, cuLaunchHostFunc_v2, (cudaStream_t stream, cudaHostFn_t function, void *data, IGNORED unsigned sync_mode), stream_call_host(stream, (HostCall){.function = function, .data = data}))
 BOTH_STREAMED(cudaStreamAddCallback, cuStreamAddCallback, (cudaStream_t stream, cudaStreamCallback_t callback, void *data, unsigned flags),
               THEN(valid_if(flags == 0), stream_call_host(stream, (HostCall){NULL, callback, stream, data})))
 

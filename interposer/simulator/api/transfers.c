@@ -3,6 +3,8 @@
 #include "interposer/simulator/api/entry.h"
 #include "interposer/simulator/core/arrays.h"
 #include "interposer/simulator/core/modules.h"
+#include "interposer/simulator/core/work.h"
+#include "rules/api.h"
 
 #include <cuda.h>
 
@@ -87,10 +89,13 @@ static cudaError_t submit_driver_2d(const CUDA_MEMCPY2D *given, Timing timing) {
 }
 
 static cudaError_t submit_batch(void *const *to, const void *const *from, const size_t *sizes, size_t count,
-                                cudaStream_t stream) {
+                                const char *attributes, size_t attribute_count, cudaStream_t stream) {
     TRY(valid_if(to && from && sizes));
     for (size_t i = 0; i < count; i++)
         TRY(copy_submit(copy_1d(to[i], from[i], sizes[i], cudaMemcpyDefault), ON(stream)));
+    for (size_t i = 0; attributes && i < attribute_count; i++)
+        if (*(const int *)(attributes + i * api_layout(LAYOUT_COPY_ATTRIBUTES)->size) != API_SOURCE_IN_STREAM_ORDER)
+            work_advance_all(); /* the sources may be gone when the call has returned */
     return cudaSuccess;
 }
 
@@ -116,8 +121,9 @@ TRANSFER(runtime, cudaMemcpyToSymbol, cudaMemcpyToSymbolAsync, (const void *symb
 TRANSFER(runtime, cudaMemcpyFromSymbol, cudaMemcpyFromSymbolAsync, (void *to, const void *symbol, size_t bytes, size_t offset, Kind kind), submit_symbol(false, symbol, to, bytes, offset, kind, timing))
 RUNTIME(cudaGetSymbolAddress, CONTEXT, (void **address, const void *symbol), symbol_facts(address, NULL, symbol))
 RUNTIME(cudaGetSymbolSize, CONTEXT, (size_t *size, const void *symbol), symbol_facts(NULL, size, symbol))
-RUNTIME_STREAMED(cudaMemcpyBatchAsync, ptsz, (void *const *to, const void *const *from, const size_t *sizes, size_t count, IGNORED void *attributes, IGNORED size_t *indices, IGNORED size_t attribute_count, cudaStream_t stream, cudaStream_t stream_in_12),
-                 submit_batch(to, from, sizes, count, is_cuda_12() ? stream_in_12 : stream))
+RUNTIME_STREAMED(cudaMemcpyBatchAsync, ptsz, (void *const *to, const void *const *from, const size_t *sizes, size_t count, const void *attributes, IGNORED size_t *indices, size_t attribute_count, cudaStream_t stream, cudaStream_t stream_in_12),
+                 submit_batch(to, from, sizes, count, attributes, attribute_count, is_cuda_12() ? stream_in_12 : stream))
+BOTH_STREAMED(cudaMemcpyWithAttributesAsync, cuMemcpyWithAttributesAsync, (void *to, const void *from, size_t bytes, const void *attributes, cudaStream_t stream), submit_batch(&to, &from, &bytes, 1, attributes, 1, stream))
 
 TRANSFER(runtime, cudaMemcpy2DToArray, cudaMemcpy2DToArrayAsync, (cudaArray_t array, size_t x, size_t y, const void *from, size_t pitch, size_t width, size_t height, Kind kind),
          submit_arrays(copy_2d(NULL, 0, from, pitch, width, height, kind), array, at(x, y), NULL, at(0, 0), timing))

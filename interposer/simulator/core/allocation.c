@@ -61,7 +61,8 @@ cudaError_t free_device(void *address) {
     if (!address)
         return cudaSuccess;
     Block *block = memory_find_start(address);
-    TRY(valid_if(block && !block->freed && (block->kind == MEMORY_DEVICE || block->kind == MEMORY_MANAGED)));
+    TRY(valid_if(block && !block->freed &&
+                 (block->kind == MEMORY_DEVICE || block->kind == MEMORY_MANAGED || block->owner == OWNER_POOL)));
     if (block->owner == OWNER_PROGRAM)
         return release_when_idle(block);
     TRY(valid_if(block->owner == OWNER_POOL || block->owner == OWNER_GRAPH));
@@ -71,11 +72,11 @@ cudaError_t free_device(void *address) {
 }
 
 cudaError_t free_pinned(void *address) {
+    TRY(capture_forbid_unsafe_call());
     if (!address)
         return cudaSuccess;
-    TRY(capture_forbid_unsafe_call());
     const Block *block = memory_find_start(address);
-    TRY(valid_if(block && block->kind == MEMORY_PINNED));
+    TRY(valid_if(block && block->kind == MEMORY_PINNED && block->owner != OWNER_POOL));
     return release_when_idle(block);
 }
 

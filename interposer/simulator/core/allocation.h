@@ -23,7 +23,9 @@ cudaError_t managed_attribute(void *value, size_t value_bytes, int attribute, co
 cudaError_t managed_attach(cudaStream_t stream, void *start, size_t size, unsigned flags);
 
 static inline int location_number(struct cudaMemLocation location) {
+    enum { LOCALITY_DOMAIN = 6 }; /* whose device is the first byte of its id */
     return location.type == cudaMemLocationTypeDevice    ? location.id
+           : (int)location.type == LOCALITY_DOMAIN       ? location.id & 0xff
            : location.type == cudaMemLocationTypeInvalid ? cudaInvalidDeviceId
                                                          : cudaCpuDeviceId;
 }

@@ -75,6 +75,12 @@ cudaError_t capture_forbid_unsafe_call(void) {
     return status;
 }
 
+cudaError_t capture_forbid_stream(cudaStream_t handle) {
+    Stream *stream;
+    TRY(stream_find(&stream, handle));
+    return stream->capture ? capture_invalidate(stream->capture, cudaErrorStreamCaptureUnsupported) : cudaSuccess;
+}
+
 cudaError_t capture_forbid_event(const Event *event) {
     Capture *capture = find_capture(event->capture_id);
     return capture ? capture_invalidate(capture, cudaErrorCapturedEvent) : valid_if(event->capture_id == 0);

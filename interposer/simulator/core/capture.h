@@ -32,6 +32,8 @@ cudaError_t capture_invalidate(Capture *capture, cudaError_t status);
 cudaError_t capture_admit(const Stream *stream);
 /* For calls such as cudaMalloc, which the modes of the thread and of the captures may forbid. */
 cudaError_t capture_forbid_unsafe_call(void);
+/* For a call that no graph can hold. */
+cudaError_t capture_forbid_stream(cudaStream_t handle);
 /* For a wait on a whole context, and on an event. */
 cudaError_t capture_forbid_in(const Context *context);
 cudaError_t capture_forbid_event(const Event *event);

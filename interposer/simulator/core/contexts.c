@@ -122,7 +122,7 @@ cudaError_t context_set_cache_config(int config) {
 }
 
 cudaError_t context_device_attribute(int *value, int attribute, int device) {
-    enum { ATTRIBUTE_LIMIT = 148 };
+    enum { ATTRIBUTE_LIMIT = 161 };
     TRY(machine_check_device(device));
     TRY(valid_if(attribute > 0 && attribute < ATTRIBUTE_LIMIT));
     return ANSWER(value, card_attribute(attribute, device));

@@ -5,6 +5,7 @@
 #include "interposer/simulator/core/contexts.h"
 #include "interposer/simulator/core/modules.h"
 #include "interposer/simulator/machine/properties.h"
+#include "rules/api.h"
 
 #include <cuda.h>
 #include <string.h>
@@ -28,14 +29,17 @@ static size_t declared_threads(const Kernel *kernel) {
     return kernel->facts.max_threads ? (size_t)kernel->facts.max_threads : limit(cudaDevAttrMaxThreadsPerBlock);
 }
 
-static size_t dynamic_shared_limit(const Kernel *kernel) {
+/* The card has no oversized shared memory. */
+static size_t dynamic_shared_limit(const Kernel *kernel, int launchs_mode) {
     int raised = kernel->dynamic_shared_limit[context_current_device()];
-    size_t usual = limit(cudaDevAttrMaxSharedMemoryPerBlock);
-    return raised ? (size_t)raised - 1 : usual - smaller(usual, kernel->facts.static_shared_bytes);
+    int mode = launchs_mode ? launchs_mode : kernel->shared_mode[context_current_device()];
+    size_t most = limit(mode >= SHARED_MODE_OPT_IN ? cudaDevAttrMaxSharedMemoryPerBlockOptin
+                                                   : cudaDevAttrMaxSharedMemoryPerBlock);
+    return raised && !mode ? (size_t)raised - 1 : most - smaller(most, kernel->facts.static_shared_bytes);
 }
 
-static size_t resident_blocks(const Kernel *kernel, size_t threads, size_t shared_bytes) {
-    if (threads > limit(cudaDevAttrMaxThreadsPerBlock) || shared_bytes > dynamic_shared_limit(kernel))
+static size_t resident_blocks(const Kernel *kernel, size_t threads, size_t shared_bytes, int mode) {
+    if (threads > limit(cudaDevAttrMaxThreadsPerBlock) || shared_bytes > dynamic_shared_limit(kernel, mode))
         return 0;
     size_t warps = smaller(warps_by_registers(kernel), limit(cudaDevAttrMaxThreadsPerMultiProcessor) / WARP);
     size_t shared = shared_bytes + kernel->facts.static_shared_bytes + limit(cudaDevAttrReservedSharedMemoryPerBlock);
@@ -60,17 +64,28 @@ static cudaError_t check_launch(const Kernel *kernel, Launch launch) {
         threads > limit(cudaDevAttrMaxThreadsPerBlock))
         return machine_runtime_major() <= 12 && !this_thread.in_driver_call ? cudaErrorInvalidConfiguration
                                                                             : cudaErrorInvalidValue;
-    TRY(valid_if(threads <= declared_threads(kernel) && launch.shared_bytes <= dynamic_shared_limit(kernel)));
+    TRY(valid_if(threads <= declared_threads(kernel) &&
+                 launch.shared_bytes <= dynamic_shared_limit(kernel, launch.shared_mode)));
     if (threads > warps_by_registers(kernel) * WARP)
         return cudaErrorLaunchOutOfResources;
     TRY(valid_if(launch.arguments || launch.extra || kernel->facts.parameter_count == 0));
-    size_t resident = resident_blocks(kernel, threads, launch.shared_bytes) * limit(cudaDevAttrMultiProcessorCount);
+    size_t resident = resident_blocks(kernel, threads, launch.shared_bytes, launch.shared_mode) *
+                      limit(cudaDevAttrMultiProcessorCount);
     return launch.cooperative && volume(launch.grid) > resident ? cudaErrorCooperativeLaunchTooLarge : cudaSuccess;
+}
+
+static bool needs_oversized_memory(const Kernel *kernel, Launch launch) {
+    int mode = launch.shared_mode ? launch.shared_mode : kernel->shared_mode[context_current_device()];
+    return mode >= SHARED_MODE_OVERSIZED && launch.shared_bytes > dynamic_shared_limit(kernel, mode);
 }
 
 cudaError_t kernel_operation(Operation *operation, Launch launch) {
     Kernel *kernel;
     TRY(module_find_kernel(&kernel, launch.function));
+    if (needs_oversized_memory(kernel, launch)) {
+        machine_note_unsupported("oversized shared memory");
+        return cudaErrorNotSupported;
+    }
     TRY(check_launch(kernel, launch));
     *operation = (Operation){.type = cudaGraphNodeTypeKernel,
                              .kernel = {(void *)launch.function, launch.grid, launch.block,
@@ -138,6 +153,12 @@ cudaError_t kernel_parameter(const void *function, size_t index, size_t *offset,
     return ANSWER(offset, kernel->facts.parameters[index].offset);
 }
 
+cudaError_t kernel_parameter_count(const void *function, size_t *count) {
+    Kernel *kernel;
+    TRY(module_find_kernel(&kernel, function));
+    return ANSWER(count, kernel->facts.parameter_count);
+}
+
 cudaError_t kernel_attributes(struct cudaFuncAttributes *attributes, const void *function) {
     Kernel *kernel;
     TRY(valid_if(attributes));
@@ -149,7 +170,7 @@ cudaError_t kernel_attributes(struct cudaFuncAttributes *attributes, const void 
         .numRegs = kernel->facts.registers ? kernel->facts.registers : 32,
         .ptxVersion = architecture ? architecture : 90,
         .binaryVersion = 90,
-        .maxDynamicSharedSizeBytes = (int)dynamic_shared_limit(kernel),
+        .maxDynamicSharedSizeBytes = (int)dynamic_shared_limit(kernel, SHARED_MODE_DEFAULT),
         .preferredShmemCarveout = -1,
     };
     *attributes = found;
@@ -160,7 +181,12 @@ cudaError_t kernel_set_attribute(const void *function, int attribute, int value,
     Kernel *kernel;
     TRY(machine_check_device(device));
     TRY(module_find_kernel(&kernel, function));
-    TRY(valid_if(attribute >= cudaFuncAttributeMaxDynamicSharedMemorySize && attribute < cudaFuncAttributeMax));
+    int last = this_thread.in_driver_call ? API_DRIVER_SHARED_MODE : API_RUNTIME_SHARED_MODE;
+    TRY(valid_if(attribute >= cudaFuncAttributeMaxDynamicSharedMemorySize && attribute <= last));
+    if (attribute == last) {
+        TRY(valid_if(value >= 0));
+        kernel->shared_mode[device] = value;
+    }
     if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout)
         return valid_if(value >= -1 && value <= 100);
     if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
@@ -175,5 +201,5 @@ cudaError_t kernel_occupancy(int *blocks, const void *function, int threads, siz
     Kernel *kernel;
     TRY(module_find_kernel(&kernel, function));
     TRY(valid_if(threads > 0));
-    return ANSWER(blocks, (int)resident_blocks(kernel, (size_t)threads, shared_bytes));
+    return ANSWER(blocks, (int)resident_blocks(kernel, (size_t)threads, shared_bytes, SHARED_MODE_DEFAULT));
 }

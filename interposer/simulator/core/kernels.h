@@ -11,6 +11,7 @@ typedef struct {
     size_t shared_bytes;
     void **arguments, **extra;
     bool cooperative;
+    int shared_mode; /* an ApiSharedMode */
 } Launch;
 
 cudaError_t kernel_operation(Operation *operation, Launch launch);
@@ -21,6 +22,7 @@ void **kernel_copy_arguments(const struct cudaKernelNodeParams *parameters);
 cudaError_t kernel_handle(void **handle, const void *function);
 cudaError_t kernel_name(const char **name, const void *function);
 cudaError_t kernel_parameter(const void *function, size_t index, size_t *offset, size_t *size);
+cudaError_t kernel_parameter_count(const void *function, size_t *count);
 cudaError_t kernel_attributes(struct cudaFuncAttributes *attributes, const void *function);
 cudaError_t kernel_set_attribute(const void *function, int attribute, int value, int device);
 cudaError_t kernel_occupancy(int *blocks, const void *function, int threads, size_t shared_bytes);

@@ -24,6 +24,7 @@ typedef struct {
     bool examined, found;
     KernelFacts facts;
     int dynamic_shared_limit[MACHINE_MAX_DEVICES]; /* one more than the limit that was set, or 0 */
+    int shared_mode[MACHINE_MAX_DEVICES];          /* an ApiSharedMode */
 } Kernel;
 
 Module *module_register(const void *fat_binary);

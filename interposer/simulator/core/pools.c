@@ -11,6 +11,7 @@
 typedef struct {
     Object object;
     int device;
+    MemoryKind kind;
     uint64_t attributes[cudaMemPoolAttrUsedMemHigh + 1];
     enum cudaMemAccessFlags access[MACHINE_MAX_DEVICES];
 } Pool;
@@ -54,7 +55,7 @@ cudaError_t pool_of_device(cudaMemPool_t *pool, int device, bool current) {
 
 cudaError_t pool_make_current(int device, cudaMemPool_t pool) {
     TRY(machine_check_device(device));
-    TRY(valid_if(find_pool(pool) && find_pool(pool)->device == device));
+    TRY(valid_if(find_pool(pool) && find_pool(pool)->device == device && find_pool(pool)->kind == MEMORY_DEVICE));
     current_pools[device] = pool;
     return cudaSuccess;
 }
@@ -62,12 +63,14 @@ cudaError_t pool_make_current(int device, cudaMemPool_t pool) {
 cudaError_t pool_create(cudaMemPool_t *pool, const struct cudaMemPoolProps *properties) {
     TRY(valid_if(pool && properties && properties->allocType != cudaMemAllocationTypeInvalid));
     int device = location_number(properties->location);
-    if (device == cudaCpuDeviceId || properties->allocType != cudaMemAllocationTypePinned) {
-        machine_note_unsupported("pools of host or managed memory");
-        return cudaErrorNotSupported;
-    }
+    MemoryKind kind = properties->allocType != cudaMemAllocationTypePinned ? MEMORY_MANAGED
+                      : device == cudaCpuDeviceId                          ? MEMORY_PINNED
+                                                                           : MEMORY_DEVICE;
+    device = kind == MEMORY_DEVICE || device >= 0 ? device : 0;
     TRY(valid_if(machine_check_device(device) == cudaSuccess));
-    *pool = object_handle(new_pool(device));
+    Pool *made = new_pool(device);
+    made->kind = kind;
+    *pool = object_handle(made);
     return cudaSuccess;
 }
 
@@ -91,7 +94,7 @@ cudaError_t pool_attribute(cudaMemPool_t handle, int attribute, void *value, boo
 cudaError_t pool_set_access(cudaMemPool_t handle, const struct cudaMemAccessDesc *access, size_t count) {
     Pool *pool = find_pool(handle);
     TRY(valid_if(pool && (access || count == 0)));
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && pool->kind == MEMORY_DEVICE; i++) {
         int device = location_number(access[i].location);
         TRY(machine_check_pool_access(pool->device, device, access[i].flags));
         pool->access[device] = access[i].flags;
@@ -106,10 +109,10 @@ cudaError_t pool_get_access(enum cudaMemAccessFlags *flags, cudaMemPool_t handle
     return ANSWER(flags, find_pool(handle)->access[location->id]);
 }
 
-static cudaError_t allocate_block(Block **block, size_t size, int device, MemoryOwner owner) {
+static cudaError_t allocate_block(Block **block, MemoryKind kind, size_t size, int device, MemoryOwner owner) {
     if (size > memory_available(device))
         work_advance_all(); /* which may free some */
-    *block = memory_allocate(MEMORY_DEVICE, size, NULL, device);
+    *block = memory_allocate(kind, size, NULL, device);
     if (!*block)
         return cudaErrorMemoryAllocation;
     (*block)->owner = owner;
@@ -119,7 +122,7 @@ static cudaError_t allocate_block(Block **block, size_t size, int device, Memory
 cudaError_t pool_allocate_for_graph(Operation *operation, size_t size, int device) {
     Block *block;
     TRY(valid_if(size && machine_check_device(device) == cudaSuccess));
-    TRY(allocate_block(&block, size, device, OWNER_GRAPH));
+    TRY(allocate_block(&block, MEMORY_DEVICE, size, device, OWNER_GRAPH));
     block->freed = true;
     *operation = (Operation){.type = cudaGraphNodeTypeMemAlloc, .address = block_start(block)};
     return cudaSuccess;
@@ -135,6 +138,10 @@ cudaError_t pool_allocate(void **address, size_t size, cudaMemPool_t handle, cud
         TRY(pool_of_device(&handle, stream->object.context->device, true));
     Pool *pool = find_pool(handle);
     TRY(valid_if(pool));
+    if (stream->capture && pool->kind != MEMORY_DEVICE) {
+        machine_note_unsupported("a captured allocation from a pool of host or managed memory");
+        return cudaErrorNotSupported;
+    }
     if (stream->capture) {
         Operation operation;
         TRY(pool_allocate_for_graph(&operation, size, pool->device));
@@ -144,7 +151,7 @@ cudaError_t pool_allocate(void **address, size_t size, cudaMemPool_t handle, cud
     }
     Block *block;
     TRY(capture_forbid_unsafe_call());
-    TRY(allocate_block(&block, size, pool->device, OWNER_POOL));
+    TRY(allocate_block(&block, pool->kind, size, pool->device, OWNER_POOL));
     block->source = handle;
     count_use(pool, size);
     *address = block_start(block);
@@ -163,9 +170,9 @@ cudaError_t pool_free(void *address, cudaStream_t handle) {
         return cudaSuccess;
     TRY(stream_find_for_work(&stream, handle));
     Block *block = memory_find_start(address);
-    if (block && block->kind == MEMORY_MANAGED)
+    if (block && block->kind == MEMORY_MANAGED && block->owner != OWNER_POOL)
         return cudaErrorNotSupported;
-    TRY(valid_if(block && block->kind == MEMORY_DEVICE && block->owner <= OWNER_GRAPH));
+    TRY(valid_if(block && (block->kind == MEMORY_DEVICE || block->owner == OWNER_POOL) && block->owner <= OWNER_GRAPH));
     TRY(valid_if(stream->capture ? block->owner == OWNER_GRAPH : !block->freed));
     if (!stream->capture) {
         TRY(capture_forbid_unsafe_call());

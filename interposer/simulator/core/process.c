@@ -73,11 +73,14 @@ cudaError_t runtime_enter(Needs needs, bool per_thread_default) {
     return needs == NEEDS_CONTEXT ? context_bind() : cudaSuccess;
 }
 
-/* The runtime remembers the count from its start, also in a forked child. */
-cudaError_t process_count_devices(int *count) {
-    if (phase != FORKED)
-        TRY(process_initialize());
-    return ANSWER(count, machine_device_count());
+cudaError_t process_initialize_unless_forked(void) {
+    return phase == FORKED ? cudaSuccess : process_initialize();
+}
+
+void process_start_quietly(void) {
+    process_lock();
+    (void)process_initialize();
+    process_unlock();
 }
 
 cudaError_t runtime_leave(cudaError_t status) {

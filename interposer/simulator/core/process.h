@@ -34,7 +34,9 @@ cudaError_t driver_enter(Needs needs, bool per_thread_default);
 cudaError_t driver_leave(cudaError_t status);
 
 cudaError_t process_initialize(void);
-cudaError_t process_count_devices(int *count);
+/* For the calls that start CUDA, and still answer in a forked child. The second takes the lock itself. */
+cudaError_t process_initialize_unless_forked(void);
+void process_start_quietly(void);
 void process_lock(void);
 void process_unlock(void);
 /* Sleeps, without the lock, until a host function has been queued or has ended. */

@@ -3,6 +3,7 @@
 #include "interposer/simulator/core/transfers.h"
 
 #include "interposer/simulator/core/arrays.h"
+#include "interposer/simulator/core/capture.h"
 #include "interposer/simulator/core/modules.h"
 #include "interposer/simulator/core/streams.h"
 
@@ -28,6 +29,11 @@ cudaError_t copy_check_kind(enum cudaMemcpyKind kind, bool to_device) {
 static bool is_device_memory(Region region) {
     const Block *block = memory_find(region.start);
     return block && block->kind == MEMORY_DEVICE;
+}
+
+static bool is_host_memory(Region region) {
+    const Block *block = memory_find(region.start);
+    return !block || block->kind == MEMORY_PINNED || block->kind == MEMORY_REGISTERED;
 }
 
 static cudaError_t check_region(Region region, struct cudaExtent extent, bool must_be_known) {
@@ -67,7 +73,7 @@ cudaError_t copy_submit(Copy copy, Timing timing) {
     TRY(stream_find_for_work(&stream, timing.stream));
     TRY(copy_check(&copy));
     bool waits = !timing.asynchronous && !(is_device_memory(copy.to) && is_device_memory(copy.from));
-    waits |= !memory_find(copy.to.start);
+    waits |= !memory_find(copy.to.start) || (is_host_memory(copy.to) && is_host_memory(copy.from));
     void *staging = NULL;
     if (!waits && !stream->capture && !memory_find(copy.from.start)) {
         waits = region_span(copy.from, copy.extent) > STAGING_LIMIT;
@@ -79,10 +85,16 @@ cudaError_t copy_submit(Copy copy, Timing timing) {
     return cudaSuccess;
 }
 
+/* The blocking form is ordered with all work of both devices, which doing that work now comes to. */
 cudaError_t copy_submit_peer(Copy copy, int to_device, int from_device, Timing timing) {
     TRY(machine_check_device(to_device));
     TRY(machine_check_device(from_device));
-    return copy_submit(copy, timing);
+    if (timing.asynchronous)
+        return THEN(capture_forbid_stream(timing.stream), copy_submit(copy, timing));
+    work_advance_all();
+    TRY(copy_submit(copy, timing));
+    work_advance_all();
+    return cudaSuccess;
 }
 
 cudaError_t fill_check(const Fill *fill) {

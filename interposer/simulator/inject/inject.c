@@ -1,7 +1,7 @@
 /* Each fault counts the calls that it matches, over all threads. Where two strike the same call the first wins. */
 #include "interposer/simulator/inject/inject.h"
 
-#include "interposer/simulator/machine/statuses.h"
+#include "interposer/common/statuses.h"
 
 #include <ctype.h>
 #include <driver_types.h>

@@ -13,6 +13,8 @@ static struct {
 
 /* Every driver exports it; CUDA 13's header no longer declares it. */
 CUresult create_context_v2(CUcontext *context, unsigned flags, CUdevice device);
+/* From CUDA 12.1 on. */
+CUresult set_context_flags(unsigned flags);
 
 static cudaError_t create_context(int device) {
     CUcontext context;
@@ -98,7 +100,7 @@ static cudaError_t set_flags(int device, unsigned flags) {
     if (!context)
         return cudaSuccess;
     TRY(REAL(cuCtxPushCurrent_v2, context));
-    cudaError_t status = REAL(cuCtxSetFlags, flags & cudaDeviceScheduleMask);
+    cudaError_t status = (cudaError_t)REAL_AS(set_context_flags, "cuCtxSetFlags")(flags & cudaDeviceScheduleMask);
     return THEN(REAL(cuCtxPopCurrent_v2, NULL), status);
 }
 

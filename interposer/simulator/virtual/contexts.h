@@ -1,5 +1,5 @@
 /* A virtual device is a context of its own on the real GPU; device 0 is the primary one. The driver then keeps apart
- * what separate devices keep apart: default streams, __device__ variables, function attributes, limits and resets. */
+ * what separate devices keep apart: default streams, __device__ variables, limits and resets. */
 #ifndef INTERPOSER_SIMULATOR_VIRTUAL_CONTEXTS_H
 #define INTERPOSER_SIMULATOR_VIRTUAL_CONTEXTS_H
 

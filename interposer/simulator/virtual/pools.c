@@ -24,8 +24,9 @@ static cudaError_t create_default_pool(int device) {
     cudaMemPool_t pool = NULL;
     CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
     TRY(REAL(cuThreadExchangeStreamCaptureMode, &mode));
-    cudaError_t status = create_pool(&pool, &(Properties){.allocType = cudaMemAllocationTypePinned,
-                                                          .location = {cudaMemLocationTypeDevice, device}});
+    cudaError_t status =
+        create_pool(&pool, &(Properties){.allocType = cudaMemAllocationTypePinned,
+                                         .location = {.type = cudaMemLocationTypeDevice, .id = device}});
     default_pools[device] = pool;
     return THEN(REAL(cuThreadExchangeStreamCaptureMode, &mode), status);
 }

@@ -2,7 +2,7 @@
 #ifndef INTERPOSER_SIMULATOR_VIRTUAL_REAL_H
 #define INTERPOSER_SIMULATOR_VIRTUAL_REAL_H
 
-#include "interposer/simulator/machine/export.h"
+#include "interposer/common/export.h"
 #include "interposer/simulator/machine/machine.h"
 
 #include <cuda.h>

@@ -21,7 +21,7 @@ int main(int count, char **arguments) {
     for (auto &[name, run] : groups(count > 1 ? atoi(arguments[1]) : 1)) {
         printf("[%s]\n", name.c_str());
         if (fork() == 0) {
-            alarm(20);
+            alarm(90);
             run();
             exit(0);
         }

@@ -19,3 +19,6 @@ int main(int, char **arguments) { scenarios().at(arguments[1])(); }
 #include "memory.cuh"
 #include "process.cuh"
 #include "streams.cuh"
+
+#include "facts.cuh"
+#include "spellings.cuh"

@@ -57,6 +57,13 @@ SCENARIO(memory_lost_to_a_reset) {
     cudaMemset(values, 0, kBytes); // finds: use-after-free
 }
 
+SCENARIO(freed_memory_reaches_a_kernel) {
+    int *values = on_device();
+    OK(cudaFree(values));
+    fill<<<1, kCount>>>(values, 1); // finds: use-after-free
+    _exit(0);
+}
+
 SCENARIO(download_overruns_the_heap) {
     void *host = malloc(kBytes / 2);
     cudaMemcpy(host, on_device(), kBytes, cudaMemcpyDeviceToHost); // finds: copy-out-of-bounds

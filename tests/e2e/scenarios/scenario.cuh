@@ -24,6 +24,9 @@ int add_scenario(const char *name, void (*run)());
 constexpr int kCount = 256;
 constexpr size_t kBytes = kCount * sizeof(int);
 
+// Keeps the compiler from expanding a call of the C library.
+static size_t unknown(volatile size_t bytes) { return bytes; }
+
 static __global__ void fill(int *values, int value) { values[threadIdx.x] = value; }
 
 struct Stream {
@@ -34,13 +37,13 @@ struct Stream {
 };
 
 static int *on_device() {
-    int *values;
+    int *values = nullptr;
     OK(cudaMalloc(&values, kBytes));
     return values;
 }
 
 static int *pinned() {
-    int *values;
+    int *values = nullptr;
     OK(cudaMallocHost(&values, kBytes));
     return values;
 }

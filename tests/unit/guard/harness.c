@@ -100,7 +100,7 @@ void call_by_name(const char *name, int status, const Word *arguments) {
         memcpy(record + entry.offsets[i], &arguments[i], sizeof *arguments);
     Call *call = call_open(&entry, record);
     if (call_lacks_kernel(call))
-        call_learn_kernel(call, call->launch.key);
+        call_learn_kernel(call, call->launch.key, NULL);
     call_begin(call);
     call_end(call, status);
 }

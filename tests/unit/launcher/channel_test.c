@@ -139,7 +139,7 @@ static json_t *watch(const char *scene) {
     assert_true(
         g_spawn_sync(NULL, options.arguments, environment, G_SPAWN_DEFAULT, NULL, NULL, NULL, NULL, &status, NULL));
     assert_int_equal(WEXITSTATUS(status), 0);
-    g_autoptr(Collector) collector = collector_new(folder, report, NULL);
+    g_autoptr(Collector) collector = collector_new(folder, report, NULL, "true");
     collector_finish(collector);
     report_finish(report, NULL);
     report_free(report);

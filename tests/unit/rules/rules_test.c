@@ -168,7 +168,9 @@ static void questions_start_the_driver(void **state) {
     assert_true(api_starts_driver(api_find("cudaDriverGetVersion")));
     assert_true(api_fails_after_fork(api_find("cudaGetDevice")));
     assert_false(api_starts_driver(api_find("cuDriverGetVersion")));
-    assert_false(api_starts_driver(api_find("cudaGetLastError")));
+    assert_true(api_starts_driver(api_find("cudaGetLastError")));
+    assert_false(api_fails_after_fork(api_find("cudaGetLastError")));
+    assert_false(api_starts_driver(api_find("cudaRuntimeGetVersion")));
 }
 
 static void operands_are_found_in_structs(void **state) {

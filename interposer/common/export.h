@@ -1,7 +1,7 @@
 /* Defines an exported function whose symbol is `name` without redeclaring the toolkit's prototype. One build serves
  * CUDA 12 and 13, whose headers disagree on some signatures and rename others by macro. */
-#ifndef INTERPOSER_SIMULATOR_MACHINE_EXPORT_H
-#define INTERPOSER_SIMULATOR_MACHINE_EXPORT_H
+#ifndef INTERPOSER_COMMON_EXPORT_H
+#define INTERPOSER_COMMON_EXPORT_H
 
 #define EXPORT_AS(symbol, type, identifier, parameters)                                                                \
     __attribute__((visibility("default"))) type identifier parameters __asm__(symbol);                                 \

@@ -1,6 +1,6 @@
 /* The names of statuses, taken from the toolkit's headers when the build is configured. */
-#ifndef INTERPOSER_SIMULATOR_MACHINE_STATUSES_H
-#define INTERPOSER_SIMULATOR_MACHINE_STATUSES_H
+#ifndef INTERPOSER_COMMON_STATUSES_H
+#define INTERPOSER_COMMON_STATUSES_H
 
 /* NULL for a number that is no status. */
 const char *status_runtime_name(int status);

@@ -1,4 +1,4 @@
-#include "interposer/simulator/machine/statuses.h"
+#include "interposer/common/statuses.h"
 
 #include <stddef.h>
 #include <string.h>

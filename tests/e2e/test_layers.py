@@ -1,0 +1,30 @@
+"""cudaguard's data flows one way, as docs/architecture.md says."""
+
+import re
+
+import pytest
+from conftest import ROOT
+
+MAY_INCLUDE = {
+    "common": set(),
+    "channel": set(),
+    "simulator": {"common"},
+    "state": {"common", "channel"},
+    "checks": {"common", "channel", "state"},
+}
+WRITERS = r"tracker_\w+|(memory|handle)_(add\w*|release|revive|forget)|order_(complete\w*|submit|wait|record|fence)"
+
+
+def sources(folder):
+    return {path.name: path.read_text() for path in (ROOT / "interposer" / folder).rglob("*.[ch]")}
+
+
+@pytest.mark.parametrize("folder", MAY_INCLUDE)
+def test_a_layer_includes_only_those_below_it(folder):
+    included = set(re.findall(r'#include "interposer/(\w+)/', "".join(sources(folder).values())))
+    assert included - {folder} <= MAY_INCLUDE[folder]
+
+
+def test_checks_only_read_the_state():
+    writes = rf"\b({WRITERS})\(|\b(process\.|thread_role\.|(thread|resource|allocation|handle)->)[\w.\[\]]+ [|&+-]?= "
+    assert [name for name, text in sources("checks").items() if re.search(writes, text)] == []
