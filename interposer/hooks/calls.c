@@ -108,10 +108,12 @@ void call_begin(Call *call) {
         lifecycle_note_activity();
     decode_kernel_arguments(call);
     state_lock();
-    tracker_resolve(call);
-    tracker_notice(call);
-    checks_before(call);
-    tracker_before(call);
+    do {
+        tracker_resolve(call);
+        tracker_notice(call);
+        checks_before(call);
+        tracker_before(call);
+    } while (call_has(call, ARG_COUNT) && !call->explained && decode_batch_part(call, +1));
     state_unlock();
     errno = saved_errno;
 }
@@ -151,9 +153,11 @@ void call_end(Call *call, int status) {
         lifecycle_start(call_stack(call));
     if (!is_settled(call)) {
         state_lock();
-        tracker_resolve(call);
-        checks_after(call);
-        tracker_after(call);
+        do {
+            tracker_resolve(call);
+            checks_after(call);
+            tracker_after(call);
+        } while (status == cudaSuccess && decode_batch_part(call, -1));
         state_unlock();
     }
     if (call->began)

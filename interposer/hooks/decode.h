@@ -12,5 +12,7 @@ void decode_kernel_arguments(Call *call);
 
 /* A part of decode_call. Each copy gives its destination and then its source, unless they are symbols or arrays. */
 void decode_transfer(Call *call);
+/* Moves on to a batch's next part (+1) or back to its previous one (-1), if there is one. */
+bool decode_batch_part(Call *call, int step);
 
 #endif

@@ -3,6 +3,8 @@
 
 #include <driver_types.h>
 
+enum { PART_COPIES = CALL_USES / 2 };
+
 typedef struct {
     bool is_destination;
     ApiRole pointers[SIDE_DEVICE + 1]; /* by Side */
@@ -78,7 +80,7 @@ static bool has_pointer_on(const Call *call, const SideRoles *roles, Side side) 
     return call_has_operand(call, roles->pointers[side]) && !is_array(call, roles);
 }
 
-static bool reads_out_of_order(const Call *call) {
+static bool has_unordered_source(const Call *call) {
     const ApiLayout *layout = api_layout(LAYOUT_COPY_ATTRIBUTES);
     const char *attributes = (const char *)call_value(call, ARG_ATTRIBUTE_LIST);
     size_t count = attributes ? operand_or(call, ARG_ATTRIBUTE_COUNT, 1) : 0;
@@ -86,7 +88,12 @@ static bool reads_out_of_order(const Call *call) {
         if (struct_value((Struct){layout, attributes + i * layout->size, 0}, ARG_SOURCE_ORDER) !=
             API_SOURCE_IN_STREAM_ORDER)
             return true;
-    return operand_or(call, ARG_SOURCE_ORDER, API_SOURCE_IN_STREAM_ORDER) != API_SOURCE_IN_STREAM_ORDER;
+    return false;
+}
+
+static bool reads_out_of_order(const Call *call) {
+    return call->has_unordered_source ||
+           operand_or(call, ARG_SOURCE_ORDER, API_SOURCE_IN_STREAM_ORDER) != API_SOURCE_IN_STREAM_ORDER;
 }
 
 static void add_use(Call *call, Use use) {
@@ -117,14 +124,31 @@ static void decode_listed_side(Call *call, const SideRoles *roles, size_t copy) 
                             .field = (uint16_t)copy});
 }
 
-void decode_transfer(Call *call) {
+static void decode_part(Call *call) {
     size_t count = operand_or(call, ARG_COUNT, 1);
     __auto_type decode = call_has(call, ARG_DST_LIST) ? decode_listed_side : decode_side;
     Struct *item = &call->structs[0];
-    for (size_t copy = 0; copy < count && copy < CALL_USES / 2; copy++) {
-        if (copy && item->layout)
-            item->bytes += item->layout->size;
+    const char *items = item->bytes;
+    for (size_t copy = call->first_copy; copy < count && copy < call->first_copy + PART_COPIES; copy++) {
+        if (item->layout)
+            item->bytes = items + copy * item->layout->size;
         decode(call, &destination, copy);
         decode(call, &source, copy);
     }
+    item->bytes = items;
+}
+
+void decode_transfer(Call *call) {
+    call->has_unordered_source = has_unordered_source(call);
+    decode_part(call);
+}
+
+bool decode_batch_part(Call *call, int step) {
+    size_t first = call->first_copy + (size_t)step * PART_COPIES;
+    if (!call_does(call, API_COPY) || first >= call_value(call, ARG_COUNT) || (step < 0 && !call->first_copy))
+        return false;
+    call->first_copy = first;
+    call->use_count = 0;
+    decode_part(call);
+    return true;
 }

@@ -80,6 +80,8 @@ typedef struct {
     uintptr_t released; /* what the tracker released before the call, and revives if it fails */
 
     Launch launch;
+    size_t first_copy;         /* of those in `uses`: a long batch is checked a part at a time */
+    bool has_unordered_source; /* by any of a copy's attributes */
     int use_count;
     Use uses[CALL_USES];
 } Call;

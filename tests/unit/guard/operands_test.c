@@ -21,6 +21,18 @@ TEST(each_copy_of_a_batch_is_held_to_its_bounds) {
     assert_found(RULE_COPY_OUT_OF_BOUNDS, "writes 65 bytes");
 }
 
+TEST(a_long_batch_is_checked_to_its_end) {
+    enum { COPIES = 100 };
+    Word to[COPIES], from[COPIES], sizes[COPIES], target = device_memory(0, COPIES), source = device_memory(1, COPIES);
+    for (int i = 0; i < COPIES; i++)
+        to[i] = target + i, from[i] = source + i, sizes[i] = 1;
+    CALL(cudaMemcpyBatchAsync, (Word)to, (Word)from, (Word)sizes, COPIES, 0, 0, 0, LEGACY);
+    assert_silent();
+    sizes[COPIES - 1] = 2;
+    FAILS(cudaErrorInvalidValue, cudaMemcpyBatchAsync, (Word)to, (Word)from, (Word)sizes, COPIES, 0, 0, 0, LEGACY);
+    assert_found(RULE_COPY_OUT_OF_BOUNDS, "writes 2 bytes");
+}
+
 TEST(a_source_that_is_read_during_the_call_is_free_afterwards) {
     Word to = device_memory(0, 64), from = device_memory(1, 64), first = new_stream(1), second = new_stream(1);
     int attributes[6] = {2};
@@ -136,6 +148,7 @@ TEST(the_trampoline_and_a_call_have_room_for_every_row) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         RUN(each_copy_of_a_batch_is_held_to_its_bounds),
+        RUN(a_long_batch_is_checked_to_its_end),
         RUN(a_source_that_is_read_during_the_call_is_free_afterwards),
         RUN(a_batch_of_boxes_is_packed_unless_it_says_otherwise),
         RUN(a_peer_box_names_its_devices),
