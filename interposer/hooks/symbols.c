@@ -12,7 +12,7 @@
 // clang-format off
 #define PUSH(source) "push " source "\n.cfi_adjust_cfa_offset 8\n"
 
-__asm__(".text\n"
+__asm__(".pushsection .text\n"
         ".type trampoline, @function\n"
         "trampoline:\n"
         ".cfi_startproc\n"
@@ -24,17 +24,19 @@ __asm__(".text\n"
         ".cfi_adjust_cfa_offset -56\n"
         "ret\n"
         ".cfi_endproc\n"
-        ".size trampoline, . - trampoline\n");
+        ".size trampoline, . - trampoline\n"
+        ".popsection\n");
 
 #define SYMBOL(function, major, version) \
     __attribute__((used)) static Symbol symbol_##major##_##function = {.name = #function, .runtime_major = major}; \
-    __asm__(".text\n" \
+    __asm__(".pushsection .text\n" \
             ".globl stub_" #major "_" #function "\n" \
             ".type stub_" #major "_" #function ", @function\n" \
             "stub_" #major "_" #function ":\n" \
             "endbr64\n" \
             "lea symbol_" #major "_" #function "(%rip), %r11\n" \
             "jmp trampoline\n" \
+            ".popsection\n" \
             ".symver stub_" #major "_" #function ", " #function "@" version ", remove\n");
 
 #define RUNTIME(function) SYMBOL(function, 12, "libcudart.so.12") SYMBOL(function, 13, "libcudart.so.13")
