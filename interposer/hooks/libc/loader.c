@@ -28,7 +28,7 @@ __attribute__((used)) static void *before_dlopen(const char *path, const void *c
 
 /* dlopen searches the folders that its caller's file names, so it must find the same return address. */
 // clang-format off
-__asm__(".text\n"
+__asm__(".pushsection .text\n"
         ".globl dlopen\n"
         ".type dlopen, @function\n"
         "dlopen:\n"
@@ -46,7 +46,8 @@ __asm__(".text\n"
         ".cfi_adjust_cfa_offset -24\n"
         "jmp *%rax\n"
         ".cfi_endproc\n"
-        ".size dlopen, . - dlopen\n");
+        ".size dlopen, . - dlopen\n"
+        ".popsection\n");
 // clang-format on
 
 /* Another library's kernels may come to lie at the same addresses. */
