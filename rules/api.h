@@ -106,6 +106,7 @@ typedef enum {
     API_EDITS_GRAPH = 1 << 15, /* changes or removes a node, so what was captured or added no longer holds */
     API_NEW_CONTEXT = 1 << 16, /* an API_SET_CONTEXT that creates the context, into its first parameter */
     API_OPAQUE = 1 << 17,      /* does work that its roles do not describe, and so is named as unchecked */
+    API_INITIALISES = 1 << 18, /* what each runtime or library in a process calls first: cuInit */
 } ApiFlag;
 
 typedef enum {

@@ -93,6 +93,7 @@ enum {
     EDITS_GRAPH = API_EDITS_GRAPH,
     NEW_CONTEXT = API_NEW_CONTEXT,
     OPAQUE = API_OPAQUE,
+    INITIALISES = API_INITIALISES,
 };
 
 #define API(name, action, space, flags, ...) {#name, FAMILY, API_##action, SPACE_##space, flags, {__VA_ARGS__}},

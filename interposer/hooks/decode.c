@@ -13,10 +13,11 @@ static void find_structs(Call *call) {
     Struct *next = call->structs;
     for (int i = 0; i < call->entry->parameter_count; i++) {
         const ApiParameter *parameter = &call->function->parameters[i];
-        const char *bytes = parameter->role == ARG_STRUCT ? call->record + call->entry->offsets[i]
-                                                          : (const char *)call_value_at(call, i);
-        if (parameter->layout && bytes)
-            *next++ = (Struct){api_layout(parameter->layout), bytes, i + 1};
+        bool is_by_value = parameter->role == ARG_STRUCT;
+        if (!parameter->layout || (!is_by_value && !call_value_at(call, i)))
+            continue;
+        const char *bytes = is_by_value ? call->record + call->entry->offsets[i] : (const char *)call_value_at(call, i);
+        *next++ = (Struct){api_layout(parameter->layout), bytes, i + 1};
     }
 }
 

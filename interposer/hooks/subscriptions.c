@@ -33,7 +33,7 @@ static Wanted wanted(const Entry *entry) {
         return WANTED_NEVER;
     if (function->family == API_RUNTIME)
         return entry->is_light || function->action == API_LAUNCH ? WANTED_WHEN_WIDE : WANTED_ALWAYS;
-    if (!entry->is_light || (are_few && strcmp(function->name, "cuInit") == 0))
+    if (!entry->is_light || (are_few && function->flags & API_INITIALISES))
         return WANTED_ALWAYS;
     return function->flags & (API_NO_CONTEXT | API_NO_DRIVER) ? WANTED_NEVER : WANTED_WHEN_WIDE;
 }

@@ -99,12 +99,12 @@ static void free_memory(Call *call) {
     Allocation *allocation = memory_at(call_value(call, ARG_POINTER));
     if (!memory_is_live(allocation))
         return;
-    if (!call_frees(call, allocation)) {
+    /* CUDA refuses to capture the release of older memory, since the graph would free it each time it runs. */
+    bool is_refused = call->timeline && call->timeline->capture && allocation->source != SOURCE_GRAPH;
+    if (!call_frees(call, allocation) || is_refused) {
         allocation->resource.blamed = true;
     } else if (allocation->source == SOURCE_GRAPH) {
         memory_forget(allocation);
-    } else if (call->timeline && call->timeline->capture) {
-        allocation->resource.blamed = true; /* CUDA refuses, since the graph would free it each time it runs */
     } else {
         call->released = memory_start(allocation);
         allocation->resource.blamed = call->finding;
