@@ -124,6 +124,10 @@ static Attachment *attach(const Connection *to) {
         detach(made);
         return known;
     }
+    if (made->board) {
+        made->board->rank = rank_from_environment(&(int){0});
+        made->board->process = getpid();
+    }
     return made;
 }
 
@@ -132,12 +136,8 @@ Attachment *run_attach(void) {
     if (!known && run_file()) {
         KEEP_ERRNO;
         known = attach(get_connection());
-        if (known && known->board) {
-            known->board->rank = rank_from_environment(&(int){0});
-            known->board->process = getpid();
-        } else {
+        if (!known || !known->board)
             run_note_loss();
-        }
     }
     return known && known->board ? known : NULL;
 }
