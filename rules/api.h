@@ -97,7 +97,7 @@ typedef enum {
     API_HOST_HANDLE = 1 << 7,       /* creates a library handle whose ARG_DEVICE_WRITE arguments live on the host */
     API_UNCAPTURABLE = 1 << 8,      /* fails in every mode if its ARG_STREAM is being captured */
     API_NO_DRIVER = 1 << 9,         /* neither starts the driver nor needs it */
-    API_WORKS_AFTER_FORK = 1 << 10, /* starts the driver, but still answers in a forked child */
+    API_WORKS_AFTER_FORK = 1 << 10, /* starts the driver, but asks about no device: a forked child may call it */
     API_MAY_WAIT = 1 << 11, /* a library call that may wait for its handle's stream or the device; others do only to
                                load their kernels */
     API_KEEPS_POINTERS = 1 << 12, /* a library call that only stores its device pointers, and enqueues nothing */
@@ -333,8 +333,8 @@ ApiReturn api_transfer_return(const ApiFunction *function, MemorySpace to, Memor
 /* Whether a library call leaves work on its device pointers running, in its handle's stream or its ARG_STREAM. */
 bool api_library_enqueues(const ApiFunction *function);
 
-/* Whether CUDA has started in the process once this has succeeded, and whether it fails in a child forked after that.
- */
+/* Whether CUDA has started in the process once this has succeeded, and whether it may fail in a child forked after
+ * that. cudaGetDeviceCount and cudaGetDeviceProperties may: that CUDA 13.0 answers from memory is not promised. */
 bool api_starts_driver(const ApiFunction *function);
 bool api_fails_after_fork(const ApiFunction *function);
 /* Whether what this function allocated outlives cudaDeviceReset and the end of its context. */

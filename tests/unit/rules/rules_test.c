@@ -167,6 +167,7 @@ static void questions_start_the_driver(void **state) {
     (void)state;
     assert_true(api_starts_driver(api_find("cudaDriverGetVersion")));
     assert_true(api_fails_after_fork(api_find("cudaGetDevice")));
+    assert_true(api_fails_after_fork(api_find("cudaGetDeviceProperties")));
     assert_false(api_starts_driver(api_find("cuDriverGetVersion")));
     assert_true(api_starts_driver(api_find("cudaGetLastError")));
     assert_false(api_fails_after_fork(api_find("cudaGetLastError")));
