@@ -1,0 +1,70 @@
+/* Carries out any instruction whose form says what it gives for one lane. */
+#include "interposer/ptx/compute/formats.h"
+#include "interposer/ptx/run/machine.h"
+
+void term_read(const Warp *warp, const Term *term, uint64_t values[LANES]) {
+    const void *row = row_of(warp, term->operand);
+    if (operand_holds(term->operand) == HOLDS_MASK) {
+        Mask truths = term->is_negated ? ~*(const Mask *)row : *(const Mask *)row;
+        ALL (lane)
+            values[lane] = choose_64(truths, lane, 1, 0);
+        return;
+    }
+    uint64_t offset = term->value, kept = low_bits(UINT64_MAX, type_bits(term->type));
+    uint64_t sign = type_is_signed(term->type) ? kept / 2 + 1 : 0;
+    ROW(uint64_t, raw);
+    if (operand_holds(term->operand) == HOLDS_64)
+        commit_64(raw, row, ALL_LANES);
+    else
+        ALL (lane)
+            raw[lane] = ((const uint32_t *)row)[lane];
+    ALL (lane)
+        values[lane] = (((raw[lane] + offset) & kept) ^ sign) - sign;
+}
+
+void term_write(Warp *warp, const Term *term, const uint64_t values[LANES], Mask lanes) {
+    uint64_t kept = low_bits(UINT64_MAX, type_bits(term->type)), sign = type_is_signed(term->type) ? kept / 2 + 1 : 0;
+    ROW(uint64_t, extended);
+    ALL (lane)
+        extended[lane] = ((values[lane] & kept) ^ sign) - sign;
+    row_store(warp->bases[BASE_FRAME], term->operand, extended, lanes);
+}
+
+static void write_parts(Warp *warp, const Instruction *instruction, const uint64_t *whole, Mask lanes) {
+    unsigned bits = type_bits(instruction->types[0]) / instruction->result_count;
+    for (uint32_t i = 0; i < instruction->result_count; i++) {
+        ROW(uint64_t, part);
+        ALL (lane)
+            part[lane] = low_bits(whole[lane] >> i * bits, bits);
+        term_write(warp, &instruction->terms[i], part, lanes);
+    }
+}
+
+const Op *run_by_lane(Warp *warp, const Op *op, Mask lanes) {
+    const Instruction *instruction = op->instruction;
+    const Form *form = instruction->form;
+    uint32_t count = source_count(instruction);
+    _Alignas(32) uint64_t sources[MOST_SOURCES][LANES], results[2][LANES] = {0};
+    for (uint32_t i = 0; i < count; i++)
+        term_read(warp, &sources_of(instruction)[i], sources[i]);
+    if (count == 1 && instruction->result_count > 1 && instruction_is(instruction, "mov")) {
+        write_parts(warp, instruction, sources[0], lanes);
+        return op + 1;
+    }
+    bool has_second = instruction->result_count > 1 && form->second;
+    Rounding rounding = rounding_of(instruction);
+    if (rounding != ROUND_NEAREST)
+        _mm_setcsr(PLAIN_ARITHMETIC | (rounding % 4) << 13); /* the first four are in the processor's order */
+    EACH_LANE (lane, lanes) {
+        uint64_t in[MOST_SOURCES] = {0};
+        for (uint32_t i = 0; i < count; i++)
+            in[i] = sources[i][lane];
+        results[0][lane] = form->compute(instruction, in);
+        results[1][lane] = has_second ? form->second(instruction, in) : 0;
+    }
+    if (rounding != ROUND_NEAREST)
+        _mm_setcsr(PLAIN_ARITHMETIC);
+    for (int i = 0; i <= has_second; i++)
+        term_write(warp, &instruction->terms[i], results[i], lanes);
+    return op + 1;
+}

@@ -1,0 +1,105 @@
+/* Loops over a warp's 32 lanes, in plain C that the compiler turns into vector instructions. */
+#ifndef INTERPOSER_PTX_COMPUTE_LANES_H
+#define INTERPOSER_PTX_COMPUTE_LANES_H
+
+#include "interposer/ptx/decode/program.h"
+
+#include <immintrin.h>
+#include <string.h>
+
+#define INLINE static inline __attribute__((always_inline))
+#define ROW(Type, name) _Alignas(32) Type name[LANES]
+
+#define ALL(lane) for (int lane = 0; lane < LANES; lane++)
+#define EACH_LANE(lane, mask)                                                                                          \
+    for (Mask lane##_rest = (mask), lane; lane##_rest && (lane = first_lane(lane##_rest), true);                       \
+         lane##_rest &= lane##_rest - 1)
+
+INLINE Mask lane_bit(unsigned lane) {
+    return (Mask)1 << lane;
+}
+
+INLINE unsigned first_lane(Mask lanes) {
+    return (unsigned)__builtin_ctz(lanes);
+}
+
+#define EIGHT_BITS(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n), 16U << (n), 32U << (n), 64U << (n), 128U << (n)
+static const ROW(uint32_t, lane_bits_32) = {EIGHT_BITS(0), EIGHT_BITS(8), EIGHT_BITS(16), EIGHT_BITS(24)};
+static const ROW(uint64_t, lane_bits_64) = {EIGHT_BITS(0), EIGHT_BITS(8), EIGHT_BITS(16), EIGHT_BITS(24)};
+
+/* `chosen` if the lane is in the mask, and otherwise `other`. */
+INLINE uint32_t choose_32(Mask mask, int lane, uint32_t chosen, uint32_t other) {
+    return other ^ ((other ^ chosen) & -(uint32_t)((mask & lane_bits_32[lane]) == lane_bits_32[lane]));
+}
+
+INLINE uint64_t choose_64(Mask mask, int lane, uint64_t chosen, uint64_t other) {
+    return other ^ ((other ^ chosen) & -(uint64_t)((mask & lane_bits_64[lane]) == lane_bits_64[lane]));
+}
+
+#ifdef __AVX2__
+#define SIGNS_32(at) _mm256_movemask_ps(_mm256_load_ps((const float *)(at)))
+#define SIGNS_64(at) _mm256_movemask_pd(_mm256_load_pd((const double *)(at)))
+enum { VECTOR_BYTES = 32 };
+#else
+#define SIGNS_32(at) _mm_movemask_ps(_mm_load_ps((const float *)(at)))
+#define SIGNS_64(at) _mm_movemask_pd(_mm_load_pd((const double *)(at)))
+enum { VECTOR_BYTES = 16 };
+#endif
+
+/* The lanes for which a condition on `lane` holds. `bits` is the width of what it compares. */
+#define WHERE(bits, condition)                                                                                         \
+    __extension__({                                                                                                    \
+        ROW(int##bits##_t, truths);                                                                                    \
+        ALL (lane)                                                                                                     \
+            truths[lane] = -(int##bits##_t)(condition);                                                                \
+        Mask found = 0;                                                                                                \
+        for (int first = 0; first < LANES; first += 8 * VECTOR_BYTES / (bits))                                         \
+            found |= (Mask)SIGNS_##bits(truths + first) << first;                                                      \
+        found;                                                                                                         \
+    })
+
+/* Stores a row's values for some lanes, and leaves those of the others. */
+#define DEFINE_COMMIT(bits)                                                                                            \
+    INLINE void commit_##bits(void *restrict row, const void *restrict values, Mask lanes) {                           \
+        uint##bits##_t *to = row;                                                                                      \
+        const uint##bits##_t *from = values;                                                                           \
+        if (lanes == ALL_LANES)                                                                                        \
+            ALL (lane)                                                                                                 \
+                to[lane] = from[lane];                                                                                 \
+        else                                                                                                           \
+            ALL (lane)                                                                                                 \
+                to[lane] = choose_##bits(lanes, lane, from[lane], to[lane]);                                           \
+    }
+DEFINE_COMMIT(32)
+DEFINE_COMMIT(64)
+
+INLINE void commit_mask(void *row, Mask values, Mask lanes) {
+    *(Mask *)row = (*(Mask *)row & ~lanes) | (values & lanes);
+}
+
+INLINE void *row_in(char *base, Operand operand) {
+    return __builtin_assume_aligned(base + (operand & -(Operand)OPERAND_UNIT), OPERAND_UNIT);
+}
+
+INLINE void row_store(char *base, Operand operand, const uint64_t *values, Mask lanes) {
+    ROW(uint32_t, narrow);
+    if (operand_holds(operand) == HOLDS_64) {
+        commit_64(row_in(base, operand), values, lanes);
+        return;
+    }
+    ALL (lane)
+        narrow[lane] = (uint32_t)values[lane];
+    if (operand_holds(operand) == HOLDS_32)
+        commit_32(row_in(base, operand), narrow, lanes);
+    else
+        commit_mask(row_in(base, operand), WHERE(32, narrow[lane] & 1), lanes);
+}
+
+static inline void row_fill(char *base, Operand operand, uint64_t value) {
+    ROW(uint64_t, values);
+    ALL (lane)
+        values[lane] = value;
+    row_store(base, operand, values, ALL_LANES);
+}
+
+#endif

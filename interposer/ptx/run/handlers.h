@@ -1,0 +1,13 @@
+/* What the decoder asks of the code that carries instructions out. */
+#ifndef INTERPOSER_PTX_RUN_HANDLERS_H
+#define INTERPOSER_PTX_RUN_HANDLERS_H
+
+#include "interposer/ptx/compute/lanes.h"
+
+/* A faster handler for a load or a store, or NULL. */
+Handler *transfer_choose(const Instruction *instruction);
+/* The handler for a call of a function that the driver provides, such as malloc. NULL for any other. */
+Handler *library_function(const Instruction *call);
+Handler run_clock;
+
+#endif

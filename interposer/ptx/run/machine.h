@@ -1,0 +1,228 @@
+/* A launch while it runs. Each worker is a host thread with some blocks; it runs a block's warps in turn, and a warp
+ * runs one path at a time: those of its lanes that are at the same operation. */
+#ifndef INTERPOSER_PTX_RUN_MACHINE_H
+#define INTERPOSER_PTX_RUN_MACHINE_H
+
+#include "interposer/ptx/run/handlers.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+typedef struct Block Block;
+typedef struct Worker Worker;
+typedef struct View View;
+
+/* The processor's rounding to nearest, with subnormal numbers and no traps. */
+enum { PLAIN_ARITHMETIC = 0x1f80 };
+
+enum { BARRIERS = 16, MOST_WARPS = 32, LOCAL_START = 0x1000 };
+
+/* One call of a function, by some lanes of a warp. */
+typedef struct Frame {
+    struct Frame *caller;
+    const Op *call;
+    const Routine *routine;
+    uint32_t depth, local_base;
+    Mask lanes;            /* that have not returned */
+    struct Taint **taints; /* by register; NULL until one has any */
+    uint32_t capacity;
+    _Alignas(32) char registers[];
+} Frame;
+
+typedef enum {
+    PATH_READY,
+    PATH_RESTING /* so that others get a turn */,
+    PATH_MEETING,
+    PATH_AT_BARRIER /* plus its number */
+} PathState;
+
+typedef struct {
+    const Op *op;
+    Frame *frame;
+    Mask lanes;
+    uint32_t state;
+} Path;
+
+/* What a handler returns once it has parked the running lanes, or ended them. It lies beyond any `stop`. */
+#define PARKED ((const Op *)UINTPTR_MAX)
+
+struct Warp {
+    /* The running path. */
+    char *bases[BASE_COUNT];
+    Mask lanes;
+    int32_t laps;   /* of loops, until other warps get a turn */
+    const Op *stop; /* at or beyond which another path is to run */
+    Frame *frame;
+    View **views; /* the worker's */
+
+    Block *block;
+    uint32_t index;
+    Mask alive;
+    uint32_t tainted_registers;
+    enum { KEEPS_GOING, YIELDS, SPINS } turn;
+    bool is_forced; /* to go on without the lanes that it was waiting for */
+    bool has_polled;
+    uint32_t spins;
+    uint64_t poll, recent_polls[2]; /* hashes of what it polled in this lap, and in the last two */
+    uint64_t clock, clock_step;
+    char *local; /* a row of 32 words for each word */
+    uint32_t local_capacity;
+    Frame *spare_frames;
+
+    uint32_t released, acquired; /* times: see watch/order.h */
+    ROW(uint32_t, met);
+    Mask arrived[BARRIERS];
+    uint32_t path_count;
+    Path paths[LANES];
+};
+
+typedef struct {
+    Mask warps;                          /* whose lanes have all arrived */
+    uint32_t warp_count, expected_warps; /* the latter 0 for all */
+    uint32_t threads, trues;             /* of a reduction */
+    const Op *first;                     /* where the first thread waits, if all must wait there */
+    uint32_t first_thread;
+} Barrier;
+
+struct Block {
+    PtxLaunch *launch;
+    Worker *worker;
+    uint64_t index;
+    Warp *warps;
+    Mask live, ready; /* warps */
+    bool is_stopped;  /* by a fault */
+    uint32_t busy_turns;
+    View *shared; /* by range */
+    uint32_t shared_count;
+    size_t shared_size;
+    char *shared_bytes, *inputs;
+
+    uint32_t clock, barrier_time, barrier_site, epoch;
+    uint64_t stamp, floor; /* see watch/races.c */
+    bool has_stamped, has_acquired;
+    struct Deferred *deferred;
+    uint32_t deferred_count, deferred_capacity;
+
+    uint32_t used_barriers;
+    Barrier barriers[BARRIERS];
+    Block *next;
+};
+
+enum { RECENT_VIEWS = 256, RECENT_INCIDENTS = 64 };
+
+struct Worker {
+    _Alignas(32) PtxLaunch *launch;
+    int64_t fuel; /* roughly in laps and turns, until it next looks up from its work */
+    Block *residents, **turn, *spares;
+    uint64_t resident_count, next_block, end_block;
+    uint64_t finished_blocks; /* not yet added to the launch's */
+    bool has_finished_one;    /* in this round over its residents */
+    bool is_idle;
+    View **views; /* by site: what it accessed last */
+    View *recent_views[RECENT_VIEWS];
+    uint64_t recent_incidents[RECENT_INCIDENTS];
+    char *shadow, *shadow_end; /* room for pages of stamps */
+    struct Slab *slabs;
+    double *matrices;
+    char apart[64]; /* from the next worker's cache lines */
+};
+
+struct PtxLaunch {
+    const PtxKernel *kernel;
+    PtxConfiguration configuration;
+    PtxHost host;
+    uint64_t block_count, most_residents;
+    uint32_t thread_count, warp_count;
+    char *inputs, *arguments;
+    View *parameters, *workspace;
+    bool is_parallel;
+
+    unsigned time_shift, block_shift; /* in a stamp */
+    uint32_t last_time;
+    _Atomic uint32_t *released; /* by block */
+
+    Worker *workers;
+    int worker_count;
+    char apart[64];
+    _Atomic uint64_t next_block, finished_blocks, resident_count, faulted_block;
+    atomic_int second_words, working, busy;
+    atomic_bool is_pausing, awaits;
+
+    pthread_mutex_t lock; /* for the host, and what follows */
+    pthread_cond_t news;
+    Arena arena;
+    PtxStatus fault;
+    Table views_by_start, incidents_by_place;
+    ARRAY(View *) views;
+    ARRAY(struct Record *) incidents;
+    ARRAY(struct Printed) output;
+};
+
+INLINE void *row_of(const Warp *warp, Operand operand) {
+    return row_in(warp->bases[operand & OPERAND_BASE], operand);
+}
+
+INLINE void *register_of(const Warp *warp, Operand operand) {
+    return row_in(warp->bases[BASE_FRAME], operand);
+}
+
+static inline uint32_t thread_of(const Warp *warp, unsigned lane) {
+    return warp->index * LANES + lane;
+}
+
+/* compute/by_lane.c: a term's values, widened by its type. */
+void term_read(const Warp *warp, const Term *term, uint64_t values[LANES]);
+void term_write(Warp *warp, const Term *term, const uint64_t values[LANES], Mask lanes);
+
+/* warp.c */
+void warp_start(Warp *warp);
+void warp_clear(Warp *warp);
+/* Until it has ended, waits or gives up its turn. */
+void warp_run(Warp *warp);
+void warp_park(Warp *warp, const Op *op, Mask lanes, uint32_t state);
+/* Parks `lanes` at the operation, and the other running lanes after it. */
+const Op *warp_wait(Warp *warp, const Op *op, Mask lanes, uint32_t state);
+/* Takes `lanes` off the running path, and gives the operation at which it goes on. */
+const Op *warp_leave(Warp *warp, const Op *op, Mask lanes);
+/* At the end of a lap in which it polled or used up its turn. */
+const Op *warp_pause(Warp *warp, const Op *target);
+/* It has read these values, which another thread may be about to change. */
+void warp_note_poll(Warp *warp, const uint64_t values[LANES], Mask lanes);
+Frame *frame_push(Warp *warp, const Routine *routine, const Op *call, Mask lanes);
+void frame_drop_lanes(Warp *warp, Frame *frame, Mask lanes);
+
+static inline void warp_enter(Warp *warp, Frame *frame) {
+    warp->frame = frame;
+    warp->bases[BASE_FRAME] = frame->registers;
+}
+
+#define EACH_PATH(path, warp) for (Path *path = (warp)->paths; path < (warp)->paths + (warp)->path_count; path++)
+
+/* block.c */
+typedef enum { BLOCK_ENDED, BLOCK_BUSY, BLOCK_STALLED } BlockState;
+Block *block_create(Worker *worker);
+void block_start(Block *block, uint64_t index);
+BlockState block_run(Block *block);
+void block_destroy(Block *block);
+/* Fills the rows of one base. `block` and `warp` are as far as that base needs them. */
+void inputs_fill(PtxLaunch *launch, Base base, char *rows, uint64_t block, uint32_t warp);
+void coordinates_of(uint64_t index, const unsigned extent[3], unsigned coordinates[3]);
+
+/* barriers.c and meetings.c. Lanes that exit may be all that others were waiting for. */
+void barriers_note_exit(Warp *warp);
+void meetings_resume(Warp *warp);
+/* When no thread of the block can go on: reports why, and lets them. The first returns whether it was the cause. */
+bool meetings_break(Warp *warp);
+void barriers_break(Block *block);
+/* For an operation of the whole warp: whether all its lanes are there. If not, its handler waits for them. */
+bool meeting_is_whole(Warp *warp, Mask lanes);
+Handler meeting_wait;
+
+/* control.c */
+Handler run_nothing;
+
+/* workers.c */
+PtxStatus workers_run(PtxLaunch *launch);
+int workers_available(void);
+
+#endif

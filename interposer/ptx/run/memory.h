@@ -1,0 +1,163 @@
+/* How an instruction reaches memory. Its lanes' addresses are cut into spans, each inside one object, and whatever
+ * watches memory sees a span at a time. Nearly every access is a single span. */
+#ifndef INTERPOSER_PTX_RUN_MEMORY_H
+#define INTERPOSER_PTX_RUN_MEMORY_H
+
+#include "interposer/ptx/run/machine.h"
+
+enum { WIDEST_ACCESS = 16, GROUP = 8, GROUPS = LANES / GROUP };
+
+/* Where an unwritten value was read. */
+typedef struct {
+    uint64_t address;
+    uint32_t site; /* plus one */
+    uint16_t thread;
+    uint8_t bytes;
+    bool is_computed; /* what has this origin is no longer a mere copy */
+} Origin;
+
+/* An object, as a launch or a block sees it. */
+struct View {
+    uint64_t start, size; /* a generic address */
+    char *bytes;
+    PtxWritten *written;              /* NULL if it is not watched */
+    const PtxWritten *object_written; /* as the host gave it */
+    bool is_shared, may_adjoin;
+    bool is_watched; /* for races */
+    bool leaves_footprint;
+    Area area;
+    const char *symbol;
+    struct Page *_Atomic *_Atomic pages;            /* of stamps */
+    uint8_t *touched[DEED_COUNT], *touched_regions; /* bitmaps */
+    uint32_t epoch, use;                            /* how a shared one has been used since the last barrier */
+    Origin *origins;                                /* for each word of a shared one */
+};
+
+typedef struct {
+    ROW(uint32_t, offsets); /* from `origin`; valid for every lane, whether it takes part or not */
+    View *view;
+    uint64_t origin; /* 0 in all but a vast object */
+    Mask lanes;
+    unsigned bytes; /* for each lane */
+    unsigned runs;  /* a bit for each group of lanes that all take part, at one address after another */
+    int owner;      /* the lane that makes all these accesses, or -1 */
+    const Instruction *instruction;
+} Span;
+
+enum { ALL_RUNS = (1 << GROUPS) - 1 };
+
+static inline Mask group_lanes(unsigned group) {
+    return (Mask)0xff << GROUP * group;
+}
+
+static inline char *span_bytes(const Span *span, unsigned lane) {
+    return span->view->bytes + span->origin + span->offsets[lane];
+}
+
+static inline unsigned span_lane(const Span *span, unsigned lane) {
+    return span->owner < 0 ? lane : (unsigned)span->owner;
+}
+
+/* Any access, the slow way. */
+typedef struct {
+    ROW(uint64_t, addresses);                      /* generic */
+    _Alignas(32) char data[LANES * WIDEST_ACCESS]; /* `bytes` for each lane */
+    const Instruction *instruction;
+    Mask lanes;
+    unsigned bytes;
+    int owner;
+    bool is_coherent;
+    Mask tainted; /* the lanes for which the next two hold */
+    uint16_t unwritten[LANES];
+    Origin origins[LANES];
+} Access;
+
+static inline void access_begin(Access *access, const Instruction *instruction, Mask lanes, unsigned bytes) {
+    access->instruction = instruction;
+    access->lanes = lanes;
+    access->bytes = bytes;
+    access->owner = -1;
+    access->is_coherent = false;
+    access->tainted = 0;
+}
+
+void addresses_read(const Warp *warp, const Term *term, Space space, uint64_t addresses[LANES]);
+/* Takes the next span's lanes from `*rest`, after reporting those that have none. A local span has no view. */
+bool memory_next_span(Warp *warp, const Access *access, Deed deed, Mask *rest, Span *span);
+/* Whether all lanes of an operation make one span, in the object that it used last. */
+bool span_at_once(Warp *warp, const Op *op, Mask lanes, unsigned bytes, Span *span);
+/* A lane that is out of bounds reads zeros, and writes nothing. */
+void memory_read(Warp *warp, Access *access);
+void memory_write(Warp *warp, const Access *access);
+/* For one span. The first is all of a plain read but moving its data, and gives the lanes that find unwritten bytes. */
+Mask span_note_read(Warp *warp, const Span *span);
+void span_write(Warp *warp, const Span *span, const char *data, bool is_coherent);
+/* Reads for one lane, unseen. False if that is out of bounds. */
+bool memory_peek(Warp *warp, unsigned lane, uint64_t address, void *data, unsigned bytes);
+
+/* views.c. The object that holds the address or is next to it, or NULL. */
+View *view_find(Warp *warp, uint64_t address);
+/* The object that the instruction's pointer is known to have come from, or NULL. */
+View *view_of_roots(Warp *warp, const Instruction *instruction, bool *is_start);
+void memory_forget_views(Worker *worker);
+void view_forget_contents(View *view);
+void view_clear(View *view);
+
+static inline uint32_t *local_row(const Warp *warp, uint32_t address) {
+    return __builtin_assume_aligned(warp->local + (size_t)(address - LOCAL_START) / 4 * 4 * LANES, 32);
+}
+
+static inline char *local_bytes(const Warp *warp, unsigned lane, uint32_t address) {
+    return (char *)(local_row(warp, address) + lane) + address % 4;
+}
+
+void local_read(const Warp *warp, unsigned lane, uint32_t address, void *data, unsigned bytes);
+void local_write(const Warp *warp, unsigned lane, uint32_t address, const void *data, unsigned bytes);
+
+typedef struct {
+    uint32_t start, end;
+} LocalBounds;
+
+/* Of the object that the instruction accesses if that is known, and otherwise of the stack. */
+static inline LocalBounds local_bounds(const Warp *warp, const Instruction *instruction) {
+    uint32_t base = warp->frame->local_base;
+    return instruction->local_end ? (LocalBounds){base + instruction->local_start, base + instruction->local_end}
+                                  : (LocalBounds){LOCAL_START, base + warp->frame->routine->local_bytes};
+}
+
+/* Completes a span whose offsets are set for its lanes. */
+INLINE void span_settle(Span *span) {
+    uint32_t *offsets = span->offsets, bytes = span->bytes;
+    if (span->lanes != ALL_LANES) {
+        uint32_t first = offsets[first_lane(span->lanes)];
+        ALL (lane)
+            offsets[lane] = choose_32(span->lanes, lane, offsets[lane], first);
+    }
+    ROW(uint32_t, expected);
+    for (unsigned group = 0; group < GROUPS; group++)
+        for (unsigned i = 0; i < GROUP; i++)
+            expected[GROUP * group + i] = offsets[GROUP * group] + i * bytes;
+    Mask breaks = ~(span->lanes & WHERE(32, offsets[lane] == expected[lane]));
+    span->runs = 0;
+    for (unsigned group = 0; group < GROUPS; group++)
+        span->runs |= breaks & group_lanes(group) ? 0 : 1U << group;
+}
+
+/* Each size is spelled out so that it is one instruction, which other cores see whole. */
+INLINE void copy_number(void *to, const void *from, unsigned bytes) {
+    switch (bytes) {
+    case 1: memcpy(to, from, 1); break;
+    case 2: memcpy(to, from, 2); break;
+    case 4: memcpy(to, from, 4); break;
+    default: memcpy(to, from, 8);
+    }
+}
+
+INLINE void copy_element(void *to, const void *from, unsigned bytes) {
+    if (bytes == WIDEST_ACCESS)
+        _mm_storeu_si128(to, _mm_loadu_si128(from));
+    else
+        copy_number(to, from, bytes);
+}
+
+#endif

@@ -1,0 +1,36 @@
+/* What a launch has to tell its host: incidents, and what it printed. Both come out in the order of blocks, however the
+ * cores happened to run them. */
+#ifndef INTERPOSER_PTX_WATCH_INCIDENTS_H
+#define INTERPOSER_PTX_WATCH_INCIDENTS_H
+
+#include "interposer/ptx/run/memory.h"
+
+typedef struct {
+    const Instruction *instruction; /* NULL if it is not known */
+    const Frame *frame;             /* for its callers; likewise */
+    uint64_t block;
+    uint32_t thread;
+    Deed deed;
+} Witness;
+
+typedef struct {
+    IncidentKind kind;
+    Witness actor, other;
+    uint64_t address;
+    unsigned bytes;
+    const View *view;
+    const char *text;
+    PtxStatus fault; /* that ends the kernel, or 0 */
+} Report;
+
+static inline Witness witness_of(const Warp *warp, const Instruction *instruction, unsigned lane) {
+    return (Witness){instruction, warp->frame, warp->block->index, thread_of(warp, lane), DEED_READS};
+}
+
+void incident_report(Warp *warp, const Report *report);
+/* `text` goes on from "kernel 'name'", or for PTX_UNSUPPORTED names what is. */
+void incident_fault(Warp *warp, const Instruction *instruction, unsigned lane, PtxStatus fault, const char *text);
+
+void output_add(Block *block, const char *text, bool is_assertion);
+
+#endif

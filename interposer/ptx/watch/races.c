@@ -1,0 +1,414 @@
+/* An access is compared with the stamps of its words, and leaves its own. Eight lanes at neighbouring addresses whose
+ * stamps are void or their own are done at once.
+ *
+ * Between two barriers most shared variables are only read, or only updated atomically, and then nothing can race on
+ * them. So such accesses are merely listed, and stamped only if another kind follows before the barrier. */
+#include "interposer/ptx/watch/races.h"
+
+#include "interposer/ptx/watch/incidents.h"
+#include "interposer/ptx/watch/order.h"
+#include "interposer/ptx/watch/stamps.h"
+
+#include <sched.h>
+
+enum { USE_NONE, USE_READS, USE_UPDATES, USE_MIXED };
+enum { MOST_DEFERRED = 4096, SPINS_BEFORE_YIELD = 256 };
+
+struct Deferred {
+    uint16_t offsets[LANES];
+    View *view;
+    Stamp stamp;
+    Mask lanes;
+    uint8_t bytes;
+    bool has_owner;
+};
+
+/* One span's visit to the shadow. */
+typedef struct {
+    Warp *warp; /* NULL for a deferred one, which cannot race with what is there */
+    Block *block;
+    View *view;
+    const Instruction *instruction;
+    Stamp stamp; /* of lane 0, without bytes */
+    Stamp step;  /* from one lane's to the next */
+    Stamp floor; /* below which stamps are void */
+    Stamp who;   /* the bits that tell threads apart */
+} Visit;
+
+static Kind kind_of(Stamp stamp) {
+    return stamp & KIND_MASK;
+}
+
+/* Whatever races with `old` also races with a later `stamp`. */
+static bool supersedes(Stamp stamp, Stamp old) {
+    bool is_plain_write = kind_of(stamp) == KIND_WRITE || kind_of(stamp) == KIND_SILENT;
+    return !(old & KIND_WRITE) || is_plain_write || kind_of(old) == kind_of(stamp);
+}
+
+static uint32_t thread_in(Stamp stamp) {
+    return (stamp & THREAD_MASK) >> THREAD_SHIFT;
+}
+
+static uint32_t time_in(const PtxLaunch *launch, Stamp stamp) {
+    return (uint32_t)(stamp >> launch->time_shift) & launch->last_time;
+}
+
+static uint32_t last_site(const PtxLaunch *launch) {
+    return (1U << (launch->time_shift - SITE_SHIFT)) - 1;
+}
+
+static bool in_same_block(const PtxLaunch *launch, Stamp one, Stamp other) {
+    return !((one ^ other) >> launch->block_shift);
+}
+
+INLINE Stamp stamp_of(const Warp *warp, const Span *span, Kind kind) {
+    Block *block = warp->block;
+    block->has_stamped = true;
+    return block->stamp | least(span->instruction->site, last_site(block->launch)) << SITE_SHIFT |
+           (Stamp)thread_of(warp, span_lane(span, 0)) << THREAD_SHIFT | kind;
+}
+
+INLINE Visit visit_of(Warp *warp, const Span *span, Kind kind) {
+    Block *block = warp->block;
+    return (Visit){warp,
+                   block,
+                   span->view,
+                   span->instruction,
+                   stamp_of(warp, span, kind),
+                   span->owner < 0 ? 1 << THREAD_SHIFT : 0,
+                   span->view->is_shared ? block->floor : 1,
+                   UINT64_MAX << block->launch->block_shift | THREAD_MASK};
+}
+
+/* A lock may be given back by a plain store after a fence, and then taken by a swap. */
+static bool is_ordered(const Visit *visit, Stamp old, Stamp stamp) {
+    const Block *block = visit->block;
+    const PtxLaunch *launch = block->launch;
+    uint32_t time = time_in(launch, old), thread = thread_in(old), own = thread_in(stamp);
+    bool takes_lock = kind_of(stamp) == KIND_SWAP;
+    if (!in_same_block(launch, old, stamp)) {
+        uint32_t released = atomic_load_explicit(&launch->released[old >> launch->block_shift], memory_order_acquire);
+        return visit->view->is_shared || (released && takes_lock) ||
+               (block->has_acquired && (time < released || released == launch->last_time));
+    }
+    if (thread == own || time < block->barrier_time || time == launch->last_time)
+        return true;
+    const Warp *other = &block->warps[thread / LANES], *warp = visit->warp;
+    if (!warp)
+        return false;
+    return (other == warp && time < warp->met[thread % LANES] && time < warp->met[own % LANES]) ||
+           (time < other->released && time < warp->acquired) || (other->released && takes_lock);
+}
+
+static bool conflicts(Stamp old, Stamp stamp) {
+#define WITH(kind) (1 << KIND_##kind)
+    static const uint8_t earlier_kinds[] = {
+        [KIND_READ] = WITH(WRITE) | WITH(ACCUMULATE),
+        [KIND_PEEK] = WITH(WRITE),
+        [KIND_WRITE] = WITH(READ) | WITH(PEEK) | WITH(WRITE) | WITH(SILENT) | WITH(ACCUMULATE) | WITH(SWAP),
+        [KIND_SILENT] = WITH(ACCUMULATE),
+        [KIND_ACCUMULATE] = WITH(READ) | WITH(WRITE) | WITH(SILENT),
+        [KIND_SWAP] = WITH(WRITE),
+    };
+    return old & stamp & WHOLE_WORD && earlier_kinds[kind_of(stamp)] >> kind_of(old) & 1;
+}
+
+static Witness witness_in(const Visit *visit, Stamp stamp) {
+    const PtxLaunch *launch = visit->block->launch;
+    uint32_t site = (uint32_t)(stamp >> SITE_SHIFT) & last_site(launch);
+    return (Witness){site < last_site(launch) ? launch->kernel->sites.items[site] : NULL, NULL,
+                     stamp >> launch->block_shift, thread_in(stamp),
+                     kind_of(stamp) < KIND_WRITE        ? DEED_READS
+                     : kind_of(stamp) < KIND_ACCUMULATE ? DEED_WRITES
+                                                        : DEED_UPDATES};
+}
+
+/* Which warp happened to run first says nothing. The later access is the one further from the last barrier. */
+static bool is_later(const Visit *visit, const Witness *one, const Witness *other) {
+    bool is_one_block = one->block == other->block;
+    if (!one->instruction || (is_one_block && one->thread / LANES == other->thread / LANES))
+        return false;
+    uint32_t start = is_one_block ? visit->block->barrier_site : 0;
+    if (one->instruction->site != other->instruction->site)
+        return one->instruction->site - start > other->instruction->site - start;
+    return is_one_block ? one->thread > other->thread : one->block > other->block;
+}
+
+static void report(const Visit *visit, Stamp old, Stamp stamp, uint64_t offset) {
+    Witness earlier = witness_in(visit, old),
+            own = witness_of(visit->warp, visit->instruction, thread_in(stamp) % LANES);
+    own.deed = witness_in(visit, stamp).deed;
+    earlier.block = in_same_block(visit->block->launch, old, stamp) ? own.block : earlier.block;
+    bool is_swapped = is_later(visit, &earlier, &own);
+    uint64_t address = visit->view->start + offset / 4 * 4 + (unsigned)__builtin_ctzll((old & stamp) >> BYTES_SHIFT);
+    incident_report(visit->warp, &(Report){INCIDENT_RACE, is_swapped ? earlier : own, is_swapped ? own : earlier,
+                                           .address = address, .view = visit->view});
+}
+
+/* Reports a race with an old stamp, and says how much it is worth keeping beside the new one. */
+static int judge(const Visit *visit, Stamp old, Stamp stamp, uint64_t offset) {
+    if (old < visit->floor)
+        return 0;
+    bool wrote = old & KIND_WRITE;
+    if (is_ordered(visit, old, stamp))
+        return supersedes(stamp, old) ? 0 : 3;
+    if (visit->warp && conflicts(old, stamp))
+        report(visit, old, stamp, offset);
+    if (kind_of(stamp) == KIND_SILENT && kind_of(old) <= KIND_SILENT && wrote && old & stamp & WHOLE_WORD)
+        return 0;
+    return wrote ? 3 : in_same_block(visit->block->launch, old, stamp) ? 1 : 2;
+}
+
+/* Blocks that only read a word, or only update it, leave it alone once another has: it stays in their caches. */
+static bool adds_nothing(const Visit *visit, Stamp old, Stamp second, Stamp stamp) {
+    const PtxLaunch *launch = visit->block->launch;
+    bool commutes = kind_of(stamp) <= KIND_PEEK || kind_of(stamp) >= KIND_ACCUMULATE;
+    if (!commutes || visit->view->is_shared || (old ^ stamp) & (KIND_MASK | WHOLE_WORD))
+        return false;
+    return second ? kind_of(second) == kind_of(stamp) && !in_same_block(launch, old, second) : false;
+}
+
+static __attribute__((noinline)) void weigh(const Visit *visit, Page *page, uint64_t offset, Stamp old, Stamp stamp) {
+    size_t index = offset % PAGE_BYTES / 4;
+    Stamp second = old & HAS_SECOND ? __atomic_load_n(&page->seconds[index], __ATOMIC_RELAXED) : 0;
+    old &= ~(Stamp)HAS_SECOND;
+    if (adds_nothing(visit, old, second, stamp))
+        return;
+    int old_worth = judge(visit, old, stamp, offset), second_worth = judge(visit, second, stamp, offset);
+    Stamp kept = !old_worth && !second_worth ? 0 : old_worth > second_worth ? old : second;
+    Stamp *seconds = kept ? page_seconds(visit->block->worker, page, visit->view->is_shared) : NULL;
+    if (seconds && kept != second)
+        __atomic_store_n(&seconds[index], kept, __ATOMIC_RELAXED);
+    if (seconds || !kept || stamp & KIND_WRITE || old_worth < 2)
+        __atomic_store_n(&page->stamps[index], seconds ? stamp | HAS_SECOND : stamp, __ATOMIC_RELEASE);
+}
+
+INLINE void visit_word(const Visit *visit, Page *page, uint64_t offset, Stamp stamp) {
+    Stamp *place = &page->stamps[offset % PAGE_BYTES / 4], old = __atomic_load_n(place, __ATOMIC_ACQUIRE);
+    bool is_own = !((old ^ stamp) & (visit->who | HAS_SECOND));
+    if (old < visit->floor || (is_own && supersedes(stamp, old)))
+        __atomic_store_n(place, stamp, __ATOMIC_RELAXED);
+    else if (!is_own || old < visit->block->stamp)
+        weigh(visit, page, offset, old, stamp);
+}
+
+INLINE Stamp bytes_at(uint64_t offset, unsigned bytes) {
+    return bytes >= 4 ? WHOLE_WORD : ((1U << bytes) - 1) << offset % 4 << BYTES_SHIFT & WHOLE_WORD;
+}
+
+static void visit_lane(const Visit *visit, unsigned lane, uint64_t offset, unsigned bytes) {
+    Stamp stamp = visit->stamp + lane * visit->step + bytes_at(offset, bytes);
+    for (uint64_t at = offset; at < offset + bytes; at += 4)
+        visit_word(visit, page_at(visit->block->worker, visit->view, at), at, stamp);
+}
+
+/* The stamps of a run, if it lies in one page and in whole words. */
+INLINE Stamp *stamps_of_run(const Visit *visit, const Span *span, unsigned group, Page **page) {
+    uint64_t offset = span->origin + span->offsets[GROUP * group];
+    if (!(span->runs >> group & 1) || span->bytes < 4 || offset % 4 ||
+        offset % PAGE_BYTES + GROUP * span->bytes > PAGE_BYTES)
+        return NULL;
+    *page = page_at(visit->block->worker, visit->view, offset);
+    return &(*page)->stamps[offset % PAGE_BYTES / 4];
+}
+
+/* A thread's own write, since the clock last ticked, stands for its read too. `words` is for each lane. */
+INLINE bool read_run(const Visit *visit, Stamp *restrict stamps, unsigned group, unsigned words) {
+    int64_t first = (int64_t)(visit->stamp + GROUP * group * visit->step + WHOLE_WORD), step = (int64_t)visit->step;
+    int64_t floor = (int64_t)visit->floor, now = (int64_t)visit->block->stamp, who = (int64_t)visit->who | HAS_SECOND,
+            is_hard = 0;
+    int64_t updated[GROUP * WIDEST_ACCESS / 4];
+    for (unsigned i = 0; i < GROUP * words; i++) {
+        int64_t old = (int64_t)stamps[i],
+                stamp = first + (-(int64_t)(step != 0) & (int64_t)(i / words) << THREAD_SHIFT);
+        int64_t is_live = -(int64_t)(old >= floor), wrote = -(int64_t)((old & KIND_WRITE) != 0);
+        is_hard |= is_live & (((old ^ stamp) & who) | (wrote & -(int64_t)(old < now)));
+        updated[i] = stamp ^ ((stamp ^ old) & is_live & wrote);
+    }
+    if (!is_hard)
+        memcpy(stamps, updated, GROUP * words * sizeof *stamps);
+    return !is_hard;
+}
+
+INLINE bool write_run(const Visit *visit, Stamp *restrict stamps, unsigned group, unsigned words,
+                      uint32_t *restrict memory, const uint32_t *restrict data, bool is_fresh) {
+    int64_t first = (int64_t)(visit->stamp + GROUP * group * visit->step + WHOLE_WORD), step = (int64_t)visit->step;
+    int64_t floor = (int64_t)visit->floor, who = (int64_t)visit->who | HAS_SECOND, is_hard = 0;
+    int64_t updated[GROUP * WIDEST_ACCESS / 4];
+    uint32_t silences[GROUP * WIDEST_ACCESS / 4], silence = is_fresh ? 0 : KIND_SILENT - KIND_WRITE;
+    for (unsigned i = 0; i < GROUP * words; i++)
+        silences[i] = -(uint32_t)(memory[i] == data[i]) & silence;
+    for (unsigned i = 0; i < GROUP * words; i++) {
+        int64_t old = (int64_t)stamps[i],
+                stamp = first + (-(int64_t)(step != 0) & (int64_t)(i / words) << THREAD_SHIFT);
+        is_hard |= -(int64_t)(old >= floor) & (old ^ stamp) & who;
+        updated[i] = stamp | silences[i];
+    }
+    if (is_hard)
+        return false;
+    memcpy(stamps, updated, GROUP * words * sizeof *stamps);
+    memcpy(memory, data, GROUP * words * sizeof *data);
+    return true;
+}
+
+/* Of lanes that all read one place, two stand for the rest. */
+static Mask lanes_that_matter(const Span *span) {
+    uint32_t first = span->offsets[0];
+    bool is_one_place = !span->runs && !WHERE(32, span->offsets[lane] != first);
+    return is_one_place ? lane_bit(first_lane(span->lanes)) | lane_bit(31 - (unsigned)__builtin_clz(span->lanes))
+                        : span->lanes;
+}
+
+static void visit_span(const Visit *visit, const Span *span) {
+    Mask lanes = lanes_that_matter(span);
+    for (unsigned group = 0; kind_of(visit->stamp) < KIND_WRITE && span->runs >> group; group++) {
+        Page *page;
+        Stamp *stamps = stamps_of_run(visit, span, group, &page);
+        if (stamps && (span->bytes == 4   ? read_run(visit, stamps, group, 1)
+                       : span->bytes == 8 ? read_run(visit, stamps, group, 2)
+                                          : read_run(visit, stamps, group, 4)))
+            lanes &= ~group_lanes(group);
+    }
+    EACH_LANE (lane, lanes)
+        visit_lane(visit, lane, span->origin + span->offsets[lane], span->bytes);
+}
+
+static void stamp_deferred(Block *block, View *view) {
+    Visit visit = {NULL, block, view, .floor = block->floor,
+                   .who = UINT64_MAX << block->launch->block_shift | THREAD_MASK};
+    for (const struct Deferred *deferred = block->deferred;
+         deferred && deferred < block->deferred + block->deferred_count; deferred++) {
+        if (deferred->view != view)
+            continue;
+        Span span;
+        span.view = view;
+        span.origin = 0;
+        span.lanes = deferred->lanes;
+        span.bytes = deferred->bytes;
+        ALL (lane)
+            span.offsets[lane] = deferred->offsets[lane];
+        span_settle(&span);
+        visit.stamp = deferred->stamp;
+        visit.step = deferred->has_owner ? 0 : 1 << THREAD_SHIFT;
+        visit_span(&visit, &span);
+    }
+}
+
+static __attribute__((noinline)) bool make_room_to_defer(Block *block) {
+    uint32_t capacity = block->deferred_capacity ? 4 * block->deferred_capacity : 16;
+    if (capacity > MOST_DEFERRED)
+        return false;
+    block->deferred =
+        heap_grow(block->deferred, block->deferred_count * sizeof *block->deferred, capacity * sizeof *block->deferred);
+    block->deferred_capacity = capacity;
+    return true;
+}
+
+/* Returns whether that is all there is to do. What no longer fits in the list is forgotten. */
+INLINE bool defer(Warp *warp, const Span *span, Kind kind, uint32_t use) {
+    Block *block = warp->block;
+    View *view = span->view;
+    if (!view->is_shared)
+        return false;
+    if (view->epoch != block->epoch) {
+        view->epoch = block->epoch;
+        view->use = view->size <= UINT16_MAX + 1 ? use : USE_MIXED;
+    } else if (view->use != use && view->use != USE_MIXED) {
+        stamp_deferred(block, view);
+        view->use = USE_MIXED;
+    }
+    if (view->use == USE_MIXED)
+        return false;
+    if (block->deferred_count == block->deferred_capacity && !make_room_to_defer(block))
+        return true;
+    struct Deferred *deferred = &block->deferred[block->deferred_count++];
+    ALL (lane)
+        deferred->offsets[lane] = (uint16_t)span->offsets[lane];
+    deferred->view = view;
+    deferred->stamp = stamp_of(warp, span, kind);
+    deferred->lanes = span->lanes;
+    deferred->bytes = (uint8_t)span->bytes;
+    deferred->has_owner = span->owner >= 0;
+    return true;
+}
+
+static __attribute__((noinline)) void visit_now(Warp *warp, const Span *span, Kind kind) {
+    Visit visit = visit_of(warp, span, kind);
+    visit_span(&visit, span);
+}
+
+void races_read(Warp *warp, const Span *span) {
+    Kind kind = span->instruction->is_peek ? KIND_PEEK : KIND_READ;
+    if (!defer(warp, span, kind, USE_READS))
+        visit_now(warp, span, kind);
+}
+
+/* Algorithms on graphs read global memory that others lower or raise atomically, and mean to. */
+void races_update(Warp *warp, const Span *span) {
+    const Instruction *instruction = span->instruction;
+    bool counts = has(instruction, WORD_add) || has(instruction, WORD_inc) || has(instruction, WORD_dec);
+    bool swaps = has(instruction, WORD_cas) || has(instruction, WORD_exch);
+    Kind kind = counts || (span->view->is_shared && !swaps) ? KIND_ACCUMULATE : KIND_SWAP;
+    if (!defer(warp, span, kind, USE_UPDATES))
+        visit_now(warp, span, kind);
+}
+
+/* Two cores that store the same value must each see the other's stamp and data together, or neither. */
+typedef struct {
+    bool is_needed;
+    Page *held;
+} Hold;
+
+INLINE void hold_page(Hold *hold, Page *page) {
+    if (!hold->is_needed || hold->held == page)
+        return;
+    if (hold->held)
+        atomic_flag_clear_explicit(&hold->held->lock, memory_order_release);
+    for (int spins = 1; page && atomic_flag_test_and_set_explicit(&page->lock, memory_order_acquire); spins++)
+        if (spins % SPINS_BEFORE_YIELD == 0)
+            sched_yield();
+    hold->held = page;
+}
+
+static void write_lane(const Visit *visit, Hold *hold, unsigned lane, uint64_t offset, unsigned bytes, const char *data,
+                       bool is_fresh) {
+    unsigned part = (unsigned)least(bytes, 4);
+    Stamp stamp = visit->stamp + lane * visit->step + bytes_at(offset, bytes);
+    for (uint64_t at = offset; at < offset + bytes; at += 4, data += 4) {
+        Page *page = page_at(visit->block->worker, visit->view, at);
+        hold_page(hold, page);
+        uint64_t before = 0, after = 0;
+        copy_number(&before, visit->view->bytes + at, part);
+        copy_number(&after, data, part);
+        Stamp old = __atomic_load_n(&page->stamps[at % PAGE_BYTES / 4], __ATOMIC_RELAXED);
+        bool is_silent =
+            before == after && (!is_fresh || (old >= visit->floor && old & KIND_WRITE && old & stamp & WHOLE_WORD));
+        visit_word(visit, page, at, is_silent ? stamp | KIND_SILENT : stamp);
+        copy_number(visit->view->bytes + at, data, part);
+    }
+}
+
+void races_write(Warp *warp, const Span *span, const char *data, Mask fresh) {
+    defer(warp, span, KIND_WRITE, USE_MIXED);
+    Visit visit = visit_of(warp, span, KIND_WRITE);
+    Hold hold = {warp->block->launch->is_parallel && !span->view->is_shared, NULL};
+    unsigned bytes = span->bytes;
+    for (unsigned group = 0; group < GROUPS; group++) {
+        Page *page;
+        Stamp *stamps = stamps_of_run(&visit, span, group, &page);
+        if (stamps) {
+            hold_page(&hold, page);
+            uint32_t *memory = (uint32_t *)span_bytes(span, GROUP * group);
+            const uint32_t *words = (const uint32_t *)(data + GROUP * group * bytes);
+            bool is_fresh = fresh & group_lanes(group);
+            if (bytes == 4   ? write_run(&visit, stamps, group, 1, memory, words, is_fresh)
+                : bytes == 8 ? write_run(&visit, stamps, group, 2, memory, words, is_fresh)
+                             : write_run(&visit, stamps, group, 4, memory, words, is_fresh))
+                continue;
+        }
+        EACH_LANE (lane, span->lanes & group_lanes(group))
+            write_lane(&visit, &hold, lane, span->origin + span->offsets[lane], bytes, data + lane * bytes,
+                       fresh >> lane & 1);
+    }
+    hold_page(&hold, NULL);
+}
