@@ -74,7 +74,7 @@ function(cudaguard_add_test)
   endif()
   list(POP_FRONT arg_COMMAND program)
   if(TARGET "${program}")
-    # Both modes stand in for the runtime, which they cannot do when it is linked statically.
+    # Both modes stand in for the runtime. A static one is in reach only under --simulate, and only if not stripped.
     if(arg_SIMULATE OR arg_VIRTUAL_GPUS)
       set_target_properties(${program} PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
     endif()

@@ -17,6 +17,7 @@
 typedef struct {
     bool active; /* the process runs under a launcher */
     bool simulate;
+    bool skips_kernels;
     int virtual_gpus; /* 0 without --virtual-gpus */
     bool no_peer_access;
     bool no_cupti;      /* also set by --simulate */
@@ -37,6 +38,8 @@ StackId channel_stack_capture(void);
 size_t channel_stack_room(uintptr_t address, size_t bytes);
 /* In a signal handler: the stack of the instruction that faulted. `context` is the handler's third argument. */
 StackId channel_stack_of_fault(const void *context);
+/* A launch's stack, continued by frames inside its kernel, which are spelled as in common/execution.h. */
+StackId channel_stack_in_kernel(const char *frames, StackId launch);
 /* The return addresses, innermost first, and how many they are. They last as long as the process. */
 size_t channel_stack_frames(StackId stack, void *const **frames);
 
@@ -101,10 +104,19 @@ void channel_remark(const char *format, ...) __attribute__((format(printf, 1, 2)
 /* Code in this file, or with an empty path in the executable, has opened the driver outside any call that was seen.
  * Not for a signal handler. */
 void channel_note_driver_opener(const char *path);
+/* A simulated kernel that takes long. When it ends, all its blocks are done. */
+void channel_progress(const char *symbol, uint64_t done, uint64_t blocks, uint64_t milliseconds);
 /* CUPTI reports this process's calls. */
 void channel_note_cupti(void);
 
-typedef enum { COUNTER_CALLS, COUNTER_KERNELS_NOT_EXECUTED, COUNTER_FAULTS_INJECTED, COUNTER_COUNT } ChannelCounter;
+typedef enum {
+    COUNTER_CALLS,
+    COUNTER_KERNELS_LAUNCHED,
+    COUNTER_KERNELS_EXECUTED,
+    COUNTER_KERNELS_NOT_EXECUTED,
+    COUNTER_FAULTS_INJECTED,
+    COUNTER_COUNT
+} ChannelCounter;
 
 void channel_count(ChannelCounter counter, uint64_t amount);
 

@@ -130,6 +130,13 @@ void channel_remark(const char *format, ...) {
     va_end(arguments);
 }
 
+void channel_progress(const char *symbol, uint64_t done, uint64_t blocks, uint64_t milliseconds) {
+    const Attachment *attachment = run_attach();
+    if (attachment)
+        run_append(RECORD_PROGRESS, attachment->number, &(ProgressRecord){done, blocks, milliseconds},
+                   sizeof(ProgressRecord), &symbol, 1);
+}
+
 void channel_trace(const ChannelCall *call) {
     const Attachment *attachment = run_attach();
     if (!attachment)

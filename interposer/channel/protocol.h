@@ -73,6 +73,7 @@ typedef enum {
     RECORD_CALL,
     RECORD_GAP,
     RECORD_REMARK,
+    RECORD_PROGRESS,
     RECORD_DRIVER_OPENER /* text: its path */
 } RecordType;
 
@@ -104,6 +105,7 @@ typedef struct {
     uint64_t address : 48;
 } RecordFrame;
 
+/* Text: the frames inside a kernel that come before these. */
 typedef struct {
     StackId stack;
     uint32_t depth;
@@ -130,6 +132,11 @@ typedef struct {
 } FindingRecord;
 
 enum { RECORD_MAX_TEXTS = 3 + 2 * (1 + CHANNEL_MAX_NOTES) };
+
+/* Text: the kernel's symbol. */
+typedef struct {
+    uint64_t done, blocks, milliseconds;
+} ProgressRecord;
 
 /* Texts: call and status. */
 typedef struct {

@@ -14,7 +14,7 @@ typedef struct {
     StackId next;
     uint32_t depth;
     _Atomic uint32_t sent_by;
-    void *frames[]; /* and then as many of RecordFrame */
+    void *frames[]; /* then as many of RecordFrame, and the text of the frames in a kernel */
 } Stack;
 
 typedef struct {
@@ -43,6 +43,10 @@ static RecordFrame *located_frames(Stack *stack) {
     return (RecordFrame *)(stack->frames + stack->depth);
 }
 
+static char *kernel_frames(Stack *stack) {
+    return (char *)(located_frames(stack) + stack->depth);
+}
+
 static StackId find(StackId id, uint64_t hash, void *const *frames, size_t depth) {
     for (; id; id = stack_at(id)->next) {
         const Stack *stack = stack_at(id);
@@ -52,8 +56,9 @@ static StackId find(StackId id, uint64_t hash, void *const *frames, size_t depth
     return id;
 }
 
-static StackId store(uint64_t hash, void *const *frames, size_t depth) {
-    uint64_t words = sizeof(Stack) / sizeof(uint64_t) + 2 * depth, offset = atomic_fetch_add(&depot->used, words);
+static StackId store(uint64_t hash, void *const *frames, size_t depth, const char *text) {
+    uint64_t words = sizeof(Stack) / sizeof(uint64_t) + 2 * depth + strlen(text) / sizeof(uint64_t) + 1,
+             offset = atomic_fetch_add(&depot->used, words);
     if (offset + words > ARENA_WORDS) {
         channel_gap("a process had too many different stacks: later findings have no place, and may have been merged");
         return 0;
@@ -65,25 +70,36 @@ static StackId store(uint64_t hash, void *const *frames, size_t depth) {
         stack->frames[i] = frames[i];
         located_frames(stack)[i] = module_locate(frames[i]);
     }
+    stpcpy(kernel_frames(stack), text);
     return (StackId)offset + 1;
 }
 
-static StackId intern(void *const *frames, size_t depth) {
-    if (!depth || !get_depot())
+/* The text is told apart by the hash alone. */
+static StackId intern_with(void *const *frames, size_t depth, const char *text) {
+    if ((!depth && !*text) || !get_depot())
         return 0;
-    uint64_t hash = depth;
+    uint64_t hash = depth + hash_text(text);
     for (size_t i = 0; i < depth; i++)
         hash = hash_word(hash, (uintptr_t)frames[i]);
     _Atomic StackId *bucket = &depot->buckets[hash % BUCKETS];
     StackId head = *bucket, made = 0, known;
     while (!(known = find(head, hash, frames, depth))) {
-        if (!made && !(made = store(hash, frames, depth)))
+        if (!made && !(made = store(hash, frames, depth, text)))
             return 0;
         stack_at(made)->next = head;
         if (atomic_compare_exchange_strong(bucket, &head, made))
             return made;
     }
     return known;
+}
+
+static StackId intern(void *const *frames, size_t depth) {
+    return intern_with(frames, depth, "");
+}
+
+StackId channel_stack_in_kernel(const char *frames, StackId launch) {
+    return intern_with(launch ? stack_at(launch)->frames : (void *[]){NULL}, launch ? stack_at(launch)->depth : 0,
+                       frames);
 }
 
 __attribute__((noinline)) static StackId unwind_from(void *const *base) {
@@ -159,6 +175,6 @@ void stack_send(const Attachment *attachment, StackId id) {
         record.frames[i] = located_frames(stack)[i];
         module_send(attachment, record.frames[i].module);
     }
-    if (run_append(RECORD_STACK, attachment->number, &record, sizeof record, NULL, 0))
+    if (run_append(RECORD_STACK, attachment->number, &record, sizeof record, (const char *[]){kernel_frames(stack)}, 1))
         stack->sent_by = attachment->number;
 }

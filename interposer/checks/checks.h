@@ -4,6 +4,7 @@
 #define INTERPOSER_CHECKS_CHECKS_H
 
 #include "interposer/state/call.h"
+#include "interposer/state/submissions.h"
 
 /* Whatever may crash or hang the call is found before it; what only its status proves is found after it. */
 void checks_before(Call *call);
@@ -32,6 +33,25 @@ void check_refused_in_callback(StackId stack);
 void check_callback_wait(void);
 /* At exit, when nothing more can be released. */
 void check_leaks(void);
+
+/* A kernel that the simulator executes. */
+typedef struct {
+    const Submission *submission; /* NULL if its launch was not seen */
+    char name[KERNEL_NAME_BYTES];
+    int status; /* that it ends with */
+} Executed;
+
+void check_incident(const Executed *kernel, const Incident *incident);
+/* Some of a submission's work is done. */
+void check_footprint(const Submission *submission, const Part *part);
+/* A kernel could not be executed after all. */
+void check_unexecuted_arguments(const Submission *submission);
+
+/* The parts of check_incident. */
+void check_stray_access(const Executed *kernel, const Incident *incident);
+StackId launch_stack(const Executed *kernel);
+StackId stack_in_kernel(const Executed *kernel, const Actor *actor);
+void note_access(struct Draft *draft, const Executed *kernel, const Incident *incident);
 
 /* The parts of checks_before and checks_after. */
 void check_fork(Call *call);

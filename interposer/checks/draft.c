@@ -42,6 +42,16 @@ Draft *draft_of(Call *call, RuleId rule, Severity severity) {
     return draft;
 }
 
+Draft *draft_of_submission(const Submission *submission, StackId stack, RuleId rule, Severity severity) {
+    Draft *draft = draft_at(stack, rule, severity);
+    if (draft && submission) {
+        draft->finding.call = submission->text;
+        draft->finding.thread = submission->launch.thread;
+        draft->finding.device = submission->launch.device;
+    }
+    return draft;
+}
+
 void draft_escalate(Draft *draft, Severity milder) {
     draft->finding.supersedes = channel_repeat(draft->finding.rule, milder, draft->finding.stack);
 }
@@ -69,12 +79,16 @@ static void name_first_argument(Draft *draft, StackId stack, const ApiFunction *
         draft->finding.notes[draft->note_count - 1].subject = (ChannelSubject){function->name, 1};
 }
 
-void draft_story(Draft *draft, const Resource *resource) {
+void draft_origin(Draft *draft, const Resource *resource) {
     if (resource->creator) {
         draft_note(draft, resource->created, CHANNEL_NAME("it") " is %s from this %s", resource_text(resource).text,
                    resource->creator->name);
         name_first_argument(draft, resource->created, resource->creator);
     }
+}
+
+void draft_story(Draft *draft, const Resource *resource) {
+    draft_origin(draft, resource);
     if (resource->releaser)
         draft_note(draft, resource->released, "this %s %s it", resource->releaser->name,
                    resource->kind == RESOURCE_MEMORY ? "released" : "destroyed");

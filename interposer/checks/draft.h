@@ -4,6 +4,7 @@
 
 #include "interposer/state/call.h"
 #include "interposer/state/modules.h"
+#include "interposer/state/submissions.h"
 
 #include <inttypes.h>
 
@@ -25,12 +26,16 @@ Draft *draft_at(StackId stack, RuleId rule, Severity severity);
 /* About the call in progress. An error, other than a race, explains whatever else becomes of the call. */
 Draft *draft_of(Call *call, RuleId rule, Severity severity);
 
+/* About work that an earlier call queued. `submission` may be NULL. */
+Draft *draft_of_submission(const Submission *submission, StackId stack, RuleId rule, Severity severity);
 /* Replaces a milder finding of the same rule and place. */
 void draft_escalate(Draft *draft, Severity milder);
 PRINTF(3) void draft_say(Draft *draft, ChannelSubject subject, const char *format, ...);
 PRINTF(3) void draft_note(Draft *draft, StackId stack, const char *format, ...);
 /* Notes on where it came from, and where it was released if it was. */
 void draft_story(Draft *draft, const Resource *resource);
+/* The first alone: a simulated kernel may only be run by the call that releases its memory. */
+void draft_origin(Draft *draft, const Resource *resource);
 FindingId draft_send(Draft *draft);
 
 /* When the call has returned: adds its status to the finding sent before it, or withdraws one that it disproves. */

@@ -106,7 +106,7 @@ void check_kernel_arguments(Call *call) {
         return;
     Draft *draft = never_got ? draft_of(call, RULE_UNALLOCATED_PTR, SEVERITY_ERROR)
                              : draft_of(call, RULE_HOST_PTR_TO_DEVICE,
-                                        channel_settings()->simulate ? SEVERITY_WARNING : SEVERITY_NOTE);
+                                        channel_settings()->skips_kernels ? SEVERITY_WARNING : SEVERITY_NOTE);
     if (!draft)
         return;
     say_suspect(draft, call->launch.kernel, &suspect);
@@ -179,4 +179,64 @@ void check_kernel_fault(Call *call) {
     if (!is_explained && culprit && strongest.suspicion != SUSPECT_REPORTED)
         report_fault(call, culprit, &strongest);
     call->explained = is_explained || culprit;
+}
+
+void check_unexecuted_arguments(const Submission *submission) {
+    const PastLaunch *launch = &submission->launch;
+    Suspect suspect = search_launch(launch);
+    Draft *draft = suspect.place
+                       ? draft_of_submission(submission, launch->stack, RULE_HOST_PTR_TO_DEVICE, SEVERITY_WARNING)
+                       : NULL;
+    if (!draft)
+        return;
+    draft_escalate(draft, SEVERITY_NOTE);
+    say_suspect(draft, launch->kernel, &suspect);
+    draft_send(draft);
+}
+
+static RuleId rule_of_stray(uintptr_t address, const Allocation *allocation, const Suspect *suspect) {
+    enum { NULL_REACH = 1 << 28 }; /* of an index into a null pointer */
+    if (allocation)
+        return memory_is_live(allocation) ? RULE_WRONG_DEVICE_PTR : RULE_USE_AFTER_FREE;
+    if (place_is_pageable(address_place(address)))
+        return RULE_HOST_PTR_TO_DEVICE;
+    if (address < NULL_REACH)
+        return RULE_UNALLOCATED_PTR;
+    return suspect->place                       ? RULE_HOST_PTR_TO_DEVICE
+           : suspect->suspicion == SUSPECT_WILD ? RULE_UNALLOCATED_PTR
+                                                : RULE_API_ERROR;
+}
+
+static void say_stray(Draft *draft, const Executed *kernel, uintptr_t address, const Allocation *allocation) {
+    RuleId rule = draft->finding.rule;
+    const char *where = rule == RULE_USE_AFTER_FREE       ? "in memory that has been released"
+                        : rule == RULE_WRONG_DEVICE_PTR   ? "in memory of another device"
+                        : rule == RULE_HOST_PTR_TO_DEVICE ? place_text(address_place(address))
+                        : rule == RULE_UNALLOCATED_PTR    ? "reached from a null pointer"
+                                                          : "in no memory that it can reach";
+    draft_say(draft, (ChannelSubject){0}, "kernel '%s' accesses 0x%" PRIxPTR ", which is %s", kernel->name, address,
+              where);
+    if (allocation)
+        draft_story(draft, &allocation->resource);
+}
+
+/* The simulator knows the address that a card would fault on, and so the rule. */
+void check_stray_access(const Executed *kernel, const Incident *incident) {
+    const PastLaunch *launch = kernel->submission ? &kernel->submission->launch : NULL;
+    const Allocation *allocation = memory_at(incident->address);
+    if ((launch && launch->explained) || (allocation && !memory_is_live(allocation) && allocation->resource.blamed))
+        return;
+    Suspect suspect = launch && !allocation ? search_launch(launch) : (Suspect){0};
+    RuleId rule = rule_of_stray(incident->address, allocation, &suspect);
+    Draft *draft = draft_of_submission(kernel->submission, launch_stack(kernel), rule, SEVERITY_ERROR);
+    if (!draft)
+        return;
+    draft_escalate(draft, SEVERITY_NOTE);
+    bool is_unset = suspect.suspicion == SUSPECT_NULL || suspect.suspicion == SUSPECT_WILD;
+    if (launch && (rule == RULE_HOST_PTR_TO_DEVICE ? suspect.place : rule == RULE_UNALLOCATED_PTR && is_unset))
+        say_suspect(draft, launch->kernel, &suspect);
+    else
+        say_stray(draft, kernel, incident->address, allocation);
+    note_access(draft, kernel, incident);
+    draft_send(draft);
 }

@@ -50,11 +50,18 @@ static const char *deed(const Touch *touch) {
     return deeds[touch->mode];
 }
 
+/* Where kernels are executed, footprints.c compares what they really touch. */
+static bool is_left_to_execution(const Call *call, const Touch *one, const Touch *other) {
+    return (one->kernel || other->kernel) && call_is_work(call) && other->mode != TOUCH_ALLOCATES &&
+           !call->timeline->capture && submissions_are_executed();
+}
+
 static void check_use(Call *call, const Use *use, const char *action) {
     const Timeline *timeline = call->timeline;
     for (const Access *other = use->allocation->accesses; other; other = other->older) {
         if (other->moment.timeline->capture != timeline->capture || order_precedes(other->moment, timeline) ||
             !conflicts(&use->touch, &other->touch, use->allocation) ||
+            is_left_to_execution(call, &use->touch, &other->touch) ||
             (is_librarys(other->touch.stack) && is_librarys(call_stack(call))))
             continue;
         Draft *draft = draft_of(call, RULE_STREAM_RACE, SEVERITY_ERROR);

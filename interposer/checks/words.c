@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -18,12 +19,14 @@ __attribute__((format(printf, 2, 3))) static void append(Writer writer, const ch
     va_end(arguments);
 }
 
-#define PHRASE(...)                                                                                                    \
-    __extension__({                                                                                                    \
-        Phrase phrase = {""};                                                                                          \
-        append((Writer){phrase.text, sizeof phrase.text}, __VA_ARGS__);                                                \
-        phrase;                                                                                                        \
-    })
+Phrase phrase(const char *format, ...) {
+    Phrase made;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(made.text, sizeof made.text, format, arguments);
+    va_end(arguments);
+    return made;
+}
 
 const char *copy_kind_name(int kind) {
     static const char *const names[] = {"cudaMemcpyHostToHost", "cudaMemcpyHostToDevice", "cudaMemcpyDeviceToHost",
@@ -125,20 +128,38 @@ const char *space_text(const Allocation *allocation) {
 
 Phrase resource_text(const Resource *resource) {
     const Allocation *allocation = (const Allocation *)resource;
-    Phrase device = resource->device == ANY_DEVICE ? (Phrase){""} : PHRASE(" on device %d", resource->device);
+    Phrase device = resource->device == ANY_DEVICE ? (Phrase){""} : phrase(" on device %d", resource->device);
     if (resource->kind != RESOURCE_MEMORY)
-        return PHRASE("%s%s", resource->kind == RESOURCE_STREAM ? "a stream" : "an event", device.text);
+        return phrase("%s%s", resource->kind == RESOURCE_STREAM ? "a stream" : "an event", device.text);
     if (allocation->space == SPACE_ARRAY)
-        return PHRASE("%s%s", space_text(allocation), device.text);
-    return PHRASE("%s (%zu bytes%s)", space_text(allocation), memory_size(allocation),
+        return phrase("%s%s", space_text(allocation), device.text);
+    return phrase("%s (%zu bytes%s)", space_text(allocation), memory_size(allocation),
                   allocation->space == SPACE_DEVICE ? device.text : "");
 }
 
 Phrase work_text(const Call *call) {
     bool is_kernel = call->work == API_LAUNCH && call->launch.kernel;
-    return is_kernel ? PHRASE("kernel '%s'", call->launch.kernel->name) : PHRASE("%s", call->function->name);
+    return is_kernel ? phrase("kernel '%s'", call->launch.kernel->name) : phrase("%s", call->function->name);
 }
 
 Phrase field_text(const Use *use) {
-    return use->touch.in_field ? PHRASE(", in its field at offset %u,", use->field) : (Phrase){""};
+    return use->touch.in_field ? phrase(", in its field at offset %u,", use->field) : (Phrase){""};
+}
+
+static Phrase index_text(const unsigned index[3]) {
+    return index[1] || index[2] ? phrase("(%u, %u, %u)", index[0], index[1], index[2]) : phrase("%u", index[0]);
+}
+
+Phrase thread_text(const Actor *actor) {
+    return phrase("thread %s of block %s", index_text(actor->thread).text, index_text(actor->block).text);
+}
+
+char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
+
+Phrase variable_name(const char *symbol) {
+    char *whole = strncmp(symbol, "_Z", 2) == 0 ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
+    const char *last = whole ? strrchr(whole, ':') : NULL;
+    Phrase name = phrase("%s", last ? last + 1 : whole ? whole : symbol);
+    free(whole);
+    return name;
 }

@@ -2,6 +2,7 @@
 #ifndef INTERPOSER_CHECKS_WORDS_H
 #define INTERPOSER_CHECKS_WORDS_H
 
+#include "interposer/common/execution.h"
 #include "interposer/state/call.h"
 
 enum { CALL_TEXT_BYTES = 700, PHRASE_BYTES = 160 };
@@ -22,5 +23,10 @@ Phrase work_text(const Call *call);
 /* What follows the name of an argument whose field is meant: ", in its field at offset 8,", or nothing. */
 Phrase field_text(const Use *use);
 const char *copy_kind_name(int kind);
+/* "thread 5 of block (2, 1, 0)" */
+Phrase thread_text(const Actor *actor);
+/* As the source has it, without its function or namespace. */
+Phrase variable_name(const char *symbol);
+Phrase phrase(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

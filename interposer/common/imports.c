@@ -70,6 +70,24 @@ void imports_visit(void visit(const Import *import)) {
     }
 }
 
+static bool relocations_name(const struct link_map *object, const Elf64_Rela *relocations, size_t first, size_t bytes,
+                             const char *name) {
+    const Elf64_Sym *symbols = table_of(object, DT_SYMTAB);
+    const char *names = table_of(object, DT_STRTAB);
+    for (size_t i = first; i < bytes / sizeof *relocations; i++) {
+        const char *rest = after(names + symbols[ELF64_R_SYM(relocations[i].r_info)].st_name, name);
+        if (rest && !*rest)
+            return true;
+    }
+    return false;
+}
+
+bool imports_has(const struct link_map *object, const char *name) {
+    return relocations_name(object, table_of(object, DT_JMPREL), 0, value_of(object, DT_PLTRELSZ), name) ||
+           relocations_name(object, table_of(object, DT_RELA), value_of(object, DT_RELACOUNT),
+                            value_of(object, DT_RELASZ), name);
+}
+
 static bool is_definition(const struct link_map *object, uint32_t index, const char *name) {
     const Elf64_Sym *symbol = (const Elf64_Sym *)table_of(object, DT_SYMTAB) + index;
     const char *rest = after((const char *)table_of(object, DT_STRTAB) + symbol->st_name, name);

@@ -7,6 +7,7 @@
 #include "interposer/state/callbacks.h"
 #include "interposer/state/process.h"
 #include "interposer/state/status.h"
+#include "interposer/state/submissions.h"
 #include "interposer/state/tracker.h"
 
 #include <errno.h>
@@ -114,6 +115,8 @@ void call_begin(Call *call) {
         checks_before(call);
         tracker_before(call);
     } while (call_has(call, ARG_COUNT) && !call->explained && decode_batch_part(call, +1));
+    if (call->submission)
+        describe_call(call->submission->text, sizeof call->submission->text, call);
     state_unlock();
     errno = saved_errno;
 }

@@ -31,8 +31,8 @@ EXPORT(void, cudaguard_note_unsupported, (const char *what)) {
     channel_gap("%s: not supported by %s", what, channel_settings()->simulate ? "--simulate" : "--virtual-gpus");
 }
 
-EXPORT(void, cudaguard_note_skipped_kernel, (void)) {
-    channel_count(COUNTER_KERNELS_NOT_EXECUTED, 1);
+EXPORT(void, cudaguard_note_unreadable, (const char *why)) {
+    channel_gap("a module that the program loads: %s", why);
 }
 
 /* The simulator carries out a call that needs a context. */

@@ -105,7 +105,7 @@ static uintptr_t kernel_handle(const Symbol *symbol, const void *caller, uintptr
 }
 
 static void learn_kernel(Call *call, const Symbol *symbol, const void *caller) {
-    if (call_lacks_kernel(call) && driver_current_context()) {
+    if (call_lacks_kernel(call) && (channel_settings()->simulate || driver_current_context())) {
         int saved_errno = errno;
         call_learn_kernel(call, kernel_handle(symbol, caller, call->launch.key), NULL);
         errno = saved_errno;

@@ -20,20 +20,36 @@ static bool section_holds(Elf *elf, const char *name, const char *text) {
     return false;
 }
 
-/* Stripping leaves the runtime's own error texts, and a program that links the shared one names it. cudaguard
- * itself has these words too. */
-bool binary_embeds_runtime(const char *path) {
+static bool file_satisfies(const char *path, bool test(Elf *elf)) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return false;
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
-    bool embeds =
-        elf && !section_holds(elf, ".dynstr", "libcudart.so") && section_holds(elf, ".rodata", "libcuda.so.1") &&
-        section_holds(elf, ".rodata", "cudaErrorCudartUnloading") && !section_holds(elf, ".rodata", RUN_VARIABLE);
+    bool is_so = elf && test(elf);
     elf_end(elf);
     close(file);
-    return embeds;
+    return is_so;
+}
+
+/* Stripping leaves the runtime's own error texts, and a program that links the shared one names it. cudaguard
+ * itself has these words too. */
+static bool embeds_runtime(Elf *elf) {
+    return !section_holds(elf, ".dynstr", "libcudart.so") && section_holds(elf, ".rodata", "libcuda.so.1") &&
+           section_holds(elf, ".rodata", "cudaErrorCudartUnloading") && !section_holds(elf, ".rodata", RUN_VARIABLE);
+}
+
+bool binary_embeds_runtime(const char *path) {
+    return file_satisfies(path, embeds_runtime);
+}
+
+static bool names_runtime(Elf *elf) {
+    return section_holds(elf, ".strtab", "__cudaRegisterFatBinaryEnd") &&
+           section_holds(elf, ".strtab", "cudaGetLastError");
+}
+
+bool binary_names_runtime(const char *path) {
+    return file_satisfies(path, names_runtime);
 }
 
 /* A packed program has no sections, and its code cannot be read. */

@@ -4,6 +4,7 @@
 
 #include "interposer/launcher/coverage.h"
 #include "interposer/launcher/findings.h"
+#include "interposer/launcher/kernels.h"
 #include "interposer/launcher/log.h"
 #include "interposer/launcher/source/frames.h"
 
@@ -32,6 +33,7 @@ struct Collector {
     Log log;
     Symbols *symbols;
     Coverage *coverage;
+    Kernels *kernels;
     GHashTable *processes; /* board -> Process */
     GArray *suspects;      /* of Suspect: threads that may be deadlocked */
 };
@@ -68,6 +70,7 @@ Collector *collector_new(const Folder *folder, Report *report, Trace *trace, con
                              .report = report,
                              .trace = trace,
                              .symbols = symbols_new(),
+                             .kernels = kernels_new(),
                              .coverage = coverage_new(folder->run, report),
                              .processes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)process_free),
                              .suspects = g_array_new(false, false, sizeof(Suspect))};
@@ -81,6 +84,7 @@ void collector_free(Collector *collector) {
     g_hash_table_unref(collector->processes);
     g_array_unref(collector->suspects);
     coverage_free(collector->coverage);
+    kernels_free(collector->kernels);
     symbols_free(collector->symbols);
     g_free(collector);
 }
@@ -91,11 +95,12 @@ static void take_module(Collector *collector, Process *process, const Record *re
     g_hash_table_insert(process->modules, GUINT_TO_POINTER(record->module.module), module);
 }
 
-static void take_stack(Process *process, const StackRecord *record) {
+static void take_stack(Collector *collector, Process *process, const StackRecord *record, const char *in_kernel) {
     GArray *stack = g_array_sized_new(false, false, sizeof(Address), record->depth);
+    kernels_read_frames(collector->kernels, in_kernel, stack);
     for (uint32_t i = 0; i < record->depth; i++) {
         Address address = {g_hash_table_lookup(process->modules, GUINT_TO_POINTER(record->frames[i].module)),
-                           (guint64)record->frames[i].address - 1};
+                           (guint64)record->frames[i].address - 1, NULL};
         g_array_append_val(stack, address);
     }
     g_hash_table_insert(process->stacks, GUINT_TO_POINTER(record->stack), stack);
@@ -135,9 +140,12 @@ static void take(Collector *collector, const Record *record) {
             g_ptr_array_add(process->runtimes, g_strdup(record->texts[0]));
         break;
     case RECORD_MODULE: take_module(collector, process, record); break;
-    case RECORD_STACK: take_stack(process, &record->stack); break;
+    case RECORD_STACK: take_stack(collector, process, &record->stack, record->texts[0]); break;
     case RECORD_FINDING: take_finding(collector, process, record); break;
     case RECORD_CALL: take_call(collector, process, record); break;
+    case RECORD_PROGRESS:
+        kernels_take_progress(collector->kernels, process->id, &record->progress, record->texts[0]);
+        break;
     case RECORD_GAP: report_add_gap(collector->report, NULL, "%s", record->texts[0]); break;
     case RECORD_REMARK: report_add_remark(collector->report, "%s", record->texts[0]); break;
     }
@@ -191,6 +199,12 @@ GArray *collector_whereabouts(const Collector *collector) {
         }
     }
     return all;
+}
+
+void collector_name_running_kernels(Collector *collector) {
+    while (collector_poll(collector))
+        continue;
+    kernels_name_running(collector->kernels, collector->report);
 }
 
 static void report_findings(Collector *collector, const Process *process, const Board *board, Sources *sources) {

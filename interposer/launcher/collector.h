@@ -23,6 +23,8 @@ bool collector_poll(Collector *collector);
 bool collector_find_deadlock(Collector *collector, gint64 microseconds, Whereabouts *stuck);
 /* Of Whereabouts, for every process that has sent anything, alive or not. */
 GArray *collector_whereabouts(const Collector *collector);
+/* At a timeout. */
+void collector_name_running_kernels(Collector *collector);
 /* When the run is over. Returns how many CUDA calls it made. */
 guint64 collector_finish(Collector *collector);
 

@@ -30,18 +30,19 @@ void coverage_free(Coverage *coverage) {
 
 static const char *what_needs_shared_runtime(const RunFile *run) {
     if (run->settings.simulate)
-        return "--simulate cannot replace it";
+        return "--simulate cannot replace it once the file is stripped";
     if (run->settings.virtual_gpus)
         return "--virtual-gpus cannot present more devices to it";
     return *run->inject ? "--inject cannot make its calls fail" : NULL;
 }
 
-static bool check_runtime(Report *report, const char *path, const char *consequence) {
-    if (!binary_embeds_runtime(path))
+static bool check_runtime(const RunFile *run, Report *report, const char *path, const char *consequence) {
+    if (!binary_embeds_runtime(path) || (run->settings.simulate && binary_names_runtime(path)))
         return true;
     report_add_gap(report, path,
                    "the CUDA runtime is linked statically, so %s. Relink it with -cudart=shared: for nvcc set "
-                   "NVCC_APPEND_FLAGS=-cudart=shared, and for CMake -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared",
+                   "NVCC_APPEND_FLAGS=-cudart=shared, for CMake -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared, and under its "
+                   "FindCUDA -DCUDA_USE_STATIC_CUDA_RUNTIME=OFF",
                    consequence);
     return false;
 }
@@ -50,7 +51,7 @@ bool coverage_check_program(const RunFile *run, Report *report, const char *prog
     const char *consequence = what_needs_shared_runtime(run);
     g_autofree char *found = consequence ? g_find_program_in_path(program) : NULL;
     g_autofree char *path = found ? g_canonicalize_filename(found, NULL) : NULL;
-    return !path || check_runtime(report, path, consequence);
+    return !path || check_runtime(run, report, path, consequence);
 }
 
 /* These have their commands run where the library is not loaded. srun does hand it on, to the tasks on this host. */
@@ -98,7 +99,7 @@ void coverage_add_program(Coverage *coverage, const StartRecord *start, const ch
                           ? "with --no-cupti its calls cannot be seen"
                           : "its calls cannot be seen while another tool has taken " INJECTION_VARIABLE;
     if (consequence && g_hash_table_add(coverage->inspected, g_strdup(path)))
-        check_runtime(coverage->report, path, consequence);
+        check_runtime(coverage->run, coverage->report, path, consequence);
 }
 
 /* The file may be deleted before the run ends, so it is read now. */
@@ -117,7 +118,7 @@ static void check_runtimes(const Coverage *coverage, const Board *board, const G
             continue;
         report_add_gap(coverage->report, path,
                        "its CUDA calls were not seen, which takes a working driver and CUPTI when %s. On a machine "
-                       "with no GPU, link with -cudart=shared and use --simulate",
+                       "with no GPU, use --simulate",
                        is_shared ? "they are looked up with dlsym" : "the runtime is linked statically");
     }
 }
@@ -139,6 +140,17 @@ static void check_ranks(const Coverage *coverage) {
     summary_name_unseen_ranks(report_summary(coverage->report));
 }
 
+static void count_kernels(const Coverage *coverage) {
+    const guint64 *counters = coverage->counters;
+    guint64 left = counters[COUNTER_KERNELS_LAUNCHED] - counters[COUNTER_KERNELS_EXECUTED];
+    if (!coverage->run->settings.skips_kernels)
+        report_count(coverage->report, "kernels_executed", "kernels executed", counters[COUNTER_KERNELS_EXECUTED]);
+    report_count(coverage->report, "kernels_not_executed", "kernels not executed (--simulate)", left);
+    if (!coverage->run->settings.skips_kernels && left > counters[COUNTER_KERNELS_NOT_EXECUTED])
+        report_add_gap(coverage->report, NULL,
+                       "kernels that had not finished when their process ended: have it wait for them");
+}
+
 guint64 coverage_finish(Coverage *coverage) {
     Report *report = coverage->report;
     check_ranks(coverage);
@@ -147,8 +159,7 @@ guint64 coverage_finish(Coverage *coverage) {
     report_count(report, "calls", "CUDA calls checked", coverage->counters[COUNTER_CALLS]);
     report_count(report, "processes", "processes that used CUDA", coverage->cuda_processes);
     if (coverage->run->settings.simulate)
-        report_count(report, "kernels_not_executed", "kernels not executed (--simulate)",
-                     coverage->counters[COUNTER_KERNELS_NOT_EXECUTED]);
+        count_kernels(coverage);
     if (*coverage->run->inject)
         report_count(report, "faults_injected", "calls made to fail (--inject)",
                      coverage->counters[COUNTER_FAULTS_INJECTED]);

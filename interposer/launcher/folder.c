@@ -38,6 +38,7 @@ static void inherit_machine(ChannelSettings *settings) {
     if (!g_file_get_contents(path, &contents, &size, NULL) || size != sizeof(RunFile))
         return;
     const ChannelSettings *outer = &((const RunFile *)contents)->settings;
+    settings->skips_kernels |= !settings->simulate && outer->skips_kernels;
     settings->simulate |= outer->simulate;
     if (!settings->virtual_gpus) {
         settings->virtual_gpus = outer->virtual_gpus;
@@ -48,6 +49,7 @@ static void inherit_machine(ChannelSettings *settings) {
 static void write_settings(RunFile *run, const Options *options, const Report *report) {
     run->settings = (ChannelSettings){.active = true,
                                       .simulate = options->simulate,
+                                      .skips_kernels = options->skip_kernels,
                                       .virtual_gpus = options->virtual_gpus,
                                       .no_peer_access = options->no_peer_access,
                                       .wants_calls = options->trace || report_wants_timeline(report),

@@ -16,6 +16,7 @@ static const size_t body_sizes[] = {[RECORD_START] = sizeof(StartRecord),
                                     [RECORD_CALL] = sizeof(CallRecord),
                                     [RECORD_GAP] = 0,
                                     [RECORD_REMARK] = 0,
+                                    [RECORD_PROGRESS] = sizeof(ProgressRecord),
                                     [RECORD_DRIVER_OPENER] = 0};
 
 void log_init(Log *log, int file) {

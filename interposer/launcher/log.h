@@ -14,6 +14,7 @@ typedef struct {
         StackRecord stack;
         FindingRecord finding;
         CallRecord call;
+        ProgressRecord progress;
     };
     const char *texts[RECORD_MAX_TEXTS]; /* "" when absent; they last until the next record is read */
 } Record;

@@ -43,7 +43,10 @@ static gboolean read_inject(const char *name, const char *value, void *data, GEr
 static void add_options(GOptionContext *context, Options *options) {
     const int raw = G_OPTION_FLAG_FILENAME;
     const GOptionEntry entries[] = {
-        {"simulate", 0, 0, G_OPTION_ARG_NONE, &options->simulate, "Run the host code with no GPU and no driver", NULL},
+        {"simulate", 0, 0, G_OPTION_ARG_NONE, &options->simulate,
+         "Run with no GPU and no driver, and check inside kernels", NULL},
+        {"skip-kernels", 0, 0, G_OPTION_ARG_NONE, &options->skip_kernels, "With --simulate, run the host code only",
+         NULL},
         {"virtual-gpus", 0, raw, G_OPTION_ARG_CALLBACK, (void *)read_virtual_gpus, "Present N devices", "N"},
         {"no-peer-access", 0, 0, G_OPTION_ARG_NONE, &options->no_peer_access, "Present devices that are not peers",
          NULL},
@@ -101,11 +104,13 @@ bool options_check(const Options *options, const Report *report, GError **error)
         const char *problem = options->inject ? inject_configure(options->inject) : NULL;
         if (problem)
             return REPORT_FAIL(error, "--inject: %s", problem);
+        if (options->skip_kernels && !options->simulate)
+            return REPORT_FAIL(error, "--skip-kernels needs --simulate");
         return !options->no_peer_access || options->virtual_gpus ||
                REPORT_FAIL(error, "--no-peer-access needs --virtual-gpus N");
     }
-    if (options->simulate || options->virtual_gpus || options->no_peer_access || options->inject ||
-        options->timeout > 0 || options->trace || options->require_cuda || options->no_cupti)
+    if (options->simulate || options->skip_kernels || options->virtual_gpus || options->no_peer_access ||
+        options->inject || options->timeout > 0 || options->trace || options->require_cuda || options->no_cupti)
         return REPORT_FAIL(error, "--merge runs no program, so it takes none of the options of a run");
     return options->arguments[0] || REPORT_FAIL(error, "--merge needs the JSON reports to join");
 }

@@ -6,6 +6,7 @@
 
 typedef struct {
     gboolean simulate;
+    gboolean skip_kernels;
     int virtual_gpus; /* 0 when not given */
     gboolean no_peer_access;
     char *inject;

@@ -212,6 +212,7 @@ static void say_where_threads_are(const Supervisor *supervisor) {
 /* A process that is stuck in the kernel may outlast SIGKILL, so that wait has an end too. */
 static void time_out(Supervisor *supervisor, double seconds) {
     report_add_gap(supervisor->report, NULL, "the rest of the run, which --timeout ended after %g s", seconds);
+    collector_name_running_kernels(supervisor->collector);
     say_where_threads_are(supervisor);
     supervisor->ending->timed_out = supervisor->was_ended = true;
     tree_signal(SIGTERM);

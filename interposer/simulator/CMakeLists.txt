@@ -13,7 +13,9 @@ target_link_libraries(simulator_machine PUBLIC cuda_headers Threads::Threads ${C
 file(GLOB simulate_sources CONFIGURE_DEPENDS api/*.c core/*.c image/*.c)
 add_library(cudaguard-simulate MODULE ${simulate_sources})
 target_include_directories(cudaguard-simulate PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(cudaguard-simulate PRIVATE simulator_machine cuda_statuses imports rules_api)
+target_link_libraries(cudaguard-simulate PRIVATE simulator_machine cuda_statuses imports rules_api ptx)
+# It is also loaded by its other names, from the folder below.
+set_target_properties(cudaguard-simulate PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN;$ORIGIN/..")
 set_source_files_properties(api/newer.c PROPERTIES COMPILE_OPTIONS "${WITHOUT_LIBC}")
 
 file(GLOB virtual_sources CONFIGURE_DEPENDS virtual/*.c)

@@ -79,6 +79,7 @@ typedef struct {
     Timeline *timeline; /* NULL without a stream; likewise */
     uintptr_t released; /* what the tracker released before the call, and revives if it fails */
 
+    struct Submission *submission; /* its record, if the simulator executes its work */
     Launch launch;
     size_t first_copy;         /* of those in `uses`: a long batch is checked a part at a time */
     bool has_unordered_source; /* by any of a copy's attributes */

@@ -25,8 +25,7 @@ static size_t keep_arguments(uintptr_t *words, const Launch *launch) {
     return end;
 }
 
-void launches_add(Call *call, Moment moment) {
-    PastLaunch *past = &launches[launch_count++ % LAUNCHES_KEPT];
+void launches_describe(PastLaunch *past, Call *call, Moment moment) {
     past->function = call->function;
     past->kernel = call->launch.kernel;
     past->moment = moment;
@@ -35,9 +34,13 @@ void launches_add(Call *call, Moment moment) {
     past->device = call->thread->device;
     past->explained = call->explained;
     past->bytes = keep_arguments(past->arguments, &call->launch);
+}
+
+void launches_add(Call *call, Moment moment) {
+    launches_describe(&launches[launch_count++ % LAUNCHES_KEPT], call, moment);
     /* A large program has pushed the next slot out of the cache by now, and the unlock would wait for it. */
     const char *next = (const char *)&launches[launch_count % LAUNCHES_KEPT];
-    for (size_t at = 0; at < sizeof *past; at += CACHE_LINE_BYTES)
+    for (size_t at = 0; at < sizeof *launches; at += CACHE_LINE_BYTES)
         __builtin_prefetch(next + at, 1);
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     uintptr_t arguments[LAUNCH_WORDS];
 } PastLaunch;
 
+void launches_describe(PastLaunch *past, Call *call, Moment moment);
 void launches_add(Call *call, Moment moment);
 /* 0 is the newest. Returns NULL past the oldest that is kept. */
 const PastLaunch *launches_back(unsigned age);

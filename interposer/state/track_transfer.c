@@ -2,6 +2,7 @@
 #include "interposer/state/address_space.h"
 #include "interposer/state/driver.h"
 #include "interposer/state/storage.h"
+#include "interposer/state/submissions.h"
 #include "interposer/state/tracker.h"
 
 #include <string.h>
@@ -31,7 +32,11 @@ static void track_progress(const Call *call, const Use *to, const Use *from) {
     order_complete(call->timeline);
     if (progress == RETURNS_STAGED_IN_ORDER && to) {
         Touch unfinished = staged_part(to->touch);
-        memory_add_access(to->allocation, &unfinished, order_submit(call->timeline));
+        Moment moment = order_submit(call->timeline);
+        memory_add_access(to->allocation, &unfinished, moment);
+        Stretch tail = {unfinished.address, unfinished.address + unfinished.bytes, DEED_WRITES};
+        if (call->submission && unfinished.extent == EXTENT_EXACT)
+            submissions_add_part(submissions_add((Call *)call, moment), &(Completion){.footprint = {&tail, 1, false}});
     }
 }
 

@@ -4,6 +4,7 @@
 #include "interposer/state/process.h"
 #include "interposer/state/status.h"
 #include "interposer/state/storage.h"
+#include "interposer/state/submissions.h"
 #include "interposer/state/threads.h"
 #include "interposer/state/tracker.h"
 
@@ -45,6 +46,8 @@ static void submit_work(Call *call) {
         record_event(call, handle_find(call->launch.events[i], RESOURCE_EVENT));
     if (!call->timeline->capture && (call_does(call, API_LAUNCH) || call_does(call, API_LAUNCH_GRAPH)))
         launches_add(call, moment);
+    if (!call->timeline->capture && !call->submission && submissions_are_executed())
+        call->submission = submissions_add(call, moment);
     if (call_does(call, API_LAUNCH_GRAPH) && process.graphs_hide_order)
         order_complete_all();
 }

@@ -164,3 +164,7 @@ void tracker_after(Call *call) {
     if (status_breaks_capture(call->status))
         process.capture_was_broken = true;
 }
+
+void tracker_note_fault(int status) {
+    process.fault = status;
+}

@@ -26,6 +26,8 @@ void track_lifetime_after(Call *call);
 /* As memory_at, but a released allocation is first forgotten if its address has a new owner. */
 Allocation *tracker_memory_at(uintptr_t address);
 
+/* A simulated kernel has faulted, and that has been reported. */
+void tracker_note_fault(int status);
 /* A function that the table lacks was called, and may have ordered anything. */
 void tracker_note_unknown_call(void);
 

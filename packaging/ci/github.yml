@@ -25,7 +25,7 @@ jobs:
       - name: Build
         run: |
           cmake -S . -B build -DCMAKE_BUILD_TYPE=RelWithDebInfo -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
-            -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared
+            -DCMAKE_CUDA_FLAGS=-lineinfo
           cmake --build build
       - name: Lint
         run: |
@@ -33,7 +33,7 @@ jobs:
           cudalint -p build --format sarif -o reports/cudalint.sarif
       - name: Guard the tests
         if: ${{ !cancelled() }}
-        # With a GPU, leave out --simulate. Under it kernels do not run: choose tests that do not verify results.
+        # With a GPU, leave out --simulate. Under it kernels run on the CPU: choose tests with small sizes.
         run: cudaguard --simulate --require-cuda --format sarif -o reports/cudaguard.sarif -- ctest --test-dir build
       - uses: github/codeql-action/upload-sarif@v4
         if: ${{ !cancelled() }}

@@ -9,7 +9,7 @@
     - cmake --install /tmp/cudalint/build
     - >-
       cmake -S . -B build -DCMAKE_BUILD_TYPE=RelWithDebInfo -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
-      -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared
+      -DCMAKE_CUDA_FLAGS=-lineinfo
 
 cudalint:
   extends: .cudalint
@@ -27,7 +27,7 @@ cudaguard:
   extends: .cudalint
   script:
     - cmake --build build
-    # With a GPU, leave out --simulate. Under it kernels do not run: choose tests that do not verify results.
+    # With a GPU, leave out --simulate. Under it kernels run on the CPU: choose tests with small sizes.
     - cudaguard --simulate --require-cuda --format junit -o cudaguard.xml -- ctest --test-dir build
   artifacts:
     when: always

@@ -1,6 +1,7 @@
 """Fixtures for the end-to-end tests, which run the programs in $BUILD_DIR (default: build)."""
 
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -53,6 +54,18 @@ def nvcc(program_cache):
     return compile_program
 
 
+@pytest.fixture
+def cc(tmp_path):
+    from nvcc import toolkit_root
+
+    def build(name, text, *flags):
+        command = ["cc", "-w", f"-I{toolkit_root()}/include", "-xc", "-", "-xnone", "-o", tmp_path / name, *flags]
+        subprocess.run(command, input=text, text=True, check=True)
+        return tmp_path / name
+
+    return build
+
+
 @pytest.fixture(scope="session")
 def api(tmp_path_factory):
     return api_table.load(ROOT, tmp_path_factory.mktemp("api") / "api.so")
@@ -70,7 +83,10 @@ def stand_in_card(build_dir, tmp_path_factory):
     (folder / "libcuda.so.1").write_bytes(simulator.replace(b"CUDAGUARD_VIRTUAL_GPUS", b"CUDAGUARD_IGNORED_GPUS"))
     for name in ("libcuda.so", "libcudart.so.12", "libcudart.so.13"):
         (folder / name).symlink_to("libcuda.so.1")
-    return os.environ | {"LD_PRELOAD": str(folder / "libcuda.so.1"), "LD_LIBRARY_PATH": str(folder)}
+    return os.environ | {
+        "LD_PRELOAD": str(folder / "libcuda.so.1"),
+        "LD_LIBRARY_PATH": f"{folder}:{build_dir}/lib/cudaguard",
+    }
 
 
 @pytest.fixture

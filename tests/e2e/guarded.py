@@ -1,6 +1,7 @@
 """Runs a program under cudaguard and reads its report."""
 
 import json
+import re
 import shutil
 import subprocess
 import tempfile
@@ -44,6 +45,18 @@ def guarded(cudaguard: Path, *arguments: object, **options: Any) -> Outcome:
         done = subprocess.run(command, capture_output=True, errors="replace", timeout=120, check=False, **options)
         *findings, summary = [json.loads(line) for line in Path(report.name).read_text().splitlines()]
     return Outcome(done.returncode, done.stdout, done.stderr, findings, summary)
+
+
+def scenarios(folder: str) -> list[Any]:
+    """For each scenario in a folder's headers: its name, the findings that it marks, and the rest of its first line."""
+    listed = []
+    for file in sorted((HERE / folder).glob("*.cuh")):
+        text = file.read_text()
+        for found in re.finditer(r"^SCENARIO\((\w+)\)(.*)\n(?s:.*?)^}", text, re.MULTILINE):
+            marks = re.finditer(r"// finds: ([a-z-]+)", found[0])
+            sites = {(file.name, text.count("\n", 0, found.start() + mark.start()) + 1, mark[1]) for mark in marks}
+            listed.append(pytest.param(found[1], sites, found[2], id=found[1]))
+    return listed
 
 
 def driver_flags(build_dir: Path) -> list[str]:

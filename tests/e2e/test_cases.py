@@ -85,6 +85,8 @@ def compiled(least_gpus=1):
 def test_case_on_a_gpu(build_dir, program_cache, path):
     if header := missing_header(path):
         pytest.skip(f"this toolkit lacks {header}")
+    if path.name.endswith(".bad.cu") and b"// needs-kernels" in path.read_bytes():
+        pytest.skip("only --simulate sees inside kernels")
     run = score.Run("guard", build_dir / "bin", program_cache)
     assert score.judge(score.read_case(path, "guard"), run) == (set(), set(), "")
 

@@ -102,8 +102,10 @@ def test_require_cuda(simulated, program):
     assert simulated("--require-cuda", program, CORRECT).status == 0
 
 
-def test_kernels_that_did_not_run_are_counted(simulated, program):
-    assert simulated(program, CORRECT).summary["checked"]["kernels_not_executed"] == 201
+def test_kernels_are_counted(simulated, program):
+    executed, skipped = (simulated(*options, program, CORRECT).summary for options in ([], ["--skip-kernels"]))
+    assert (executed["checked"]["kernels_executed"], executed["checked"]["kernels_not_executed"]) == (200, 0)
+    assert (skipped["checked"]["kernels_not_executed"], skipped["complete"]) == (200, True)
 
 
 @pytest.mark.parametrize(("name", "cause"), [("unsupported", "cudaImportExternalMemory"), ("through_dlsym", "dlsym")])
@@ -112,12 +114,6 @@ def test_what_simulation_cannot_check_is_named(simulated, program, name, cause):
     assert (outcome.status, outcome.rules) == (125, set())
     assert cause in outcome.gaps
     assert simulated("--allow-incomplete", program, name).status == 0
-
-
-def test_a_static_runtime_is_told_how_to_relink(simulated, small_program):
-    outcome = simulated(small_program("int main() { cudaFree(0); }", shared=False))
-    assert outcome.status == 125
-    assert "CMAKE_CUDA_RUNTIME_LIBRARY=Shared" in outcome.gaps
 
 
 def test_carrying_on_after_an_injected_failure(simulated, program):

@@ -8,7 +8,8 @@ from conftest import ROOT
 MAY_INCLUDE = {
     "common": set(),
     "channel": set(),
-    "simulator": {"common"},
+    "ptx": {"common"},
+    "simulator": {"common", "ptx"},
     "state": {"common", "channel"},
     "checks": {"common", "channel", "state"},
 }
@@ -23,6 +24,10 @@ def sources(folder):
 def test_a_layer_includes_only_those_below_it(folder):
     included = set(re.findall(r'#include "interposer/(\w+)/', "".join(sources(folder).values())))
     assert included - {folder} <= MAY_INCLUDE[folder]
+
+
+def test_the_engine_is_used_through_one_header():
+    assert set(re.findall(r'#include "interposer/ptx/(.*)"', "".join(sources("simulator").values()))) == {"ptx.h"}
 
 
 def test_checks_only_read_the_state():

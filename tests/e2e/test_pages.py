@@ -34,8 +34,6 @@ def findings(build_dir, program_cache):
 
 @pytest.mark.parametrize("rule", score.RULE_TOOLS)
 def test_wrong_example_is_reported(findings, rule):
-    if "-lineinfo" in example(rule, "Wrong"):
-        pytest.xfail("--simulate executes no kernel")
     marked = [number for number, line in enumerate(example(rule, "Wrong").splitlines(), 1) if MARK in line]
     assert len(marked) == 1
     assert [finding["line"] for finding in findings(rule, "Wrong") if finding["rule"] == rule] == marked

@@ -1,22 +1,11 @@
 """Runs each program of scenarios/ simulated and, where there is a GPU, with a static and with a shared runtime."""
 
-import re
-
 import pytest
-from guarded import HERE, driver_flags, guarded, needs_gpu
+from guarded import HERE, driver_flags, guarded, needs_gpu, scenarios
 
 MODES = {"simulated": ["--simulate"], "static": [], "shared": [], "no-cupti": ["--no-cupti"]}
 # Without CUPTI, what a real runtime hands out is the driver's own function.
 UNSEEN = {("driver_function_from_the_runtime", "no-cupti")}
-
-
-def scenarios():
-    for file in sorted((HERE / "scenarios").glob("*.cuh")):
-        text = file.read_text()
-        for found in re.finditer(r"^SCENARIO\((\w+)\)(.*)\n(?s:.*?)^}", text, re.MULTILINE):
-            marks = re.finditer(r"// finds: ([a-z-]+)", found[0])
-            sites = {(file.name, text.count("\n", 0, found.start() + mark.start()) + 1, mark[1]) for mark in marks}
-            yield pytest.param(found[1], sites, "on a GPU" in found[2], id=found[1])
 
 
 @pytest.fixture(params=[pytest.param(mode, marks=[] if mode == "simulated" else needs_gpu) for mode in MODES])
@@ -33,9 +22,9 @@ def run(cudaguard, nvcc, build_dir, mode):
     return run_scenario
 
 
-@pytest.mark.parametrize(("name", "sites", "needs_card"), list(scenarios()))
-def test_scenario(run, mode, name, sites, needs_card):
-    if (needs_card and mode == "simulated") or (name, mode) in UNSEEN:
+@pytest.mark.parametrize(("name", "sites", "remark"), scenarios("scenarios"))
+def test_scenario(run, mode, name, sites, remark):
+    if ("on a GPU" in remark and mode == "simulated") or (name, mode) in UNSEEN:
         pytest.skip("this mode cannot see it")
     outcome = run(name)
     assert outcome.failures == sites, outcome.errors

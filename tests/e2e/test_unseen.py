@@ -15,16 +15,6 @@ STARTS_ANOTHER = "#include <unistd.h>\nint main(int n, char **words) { return ex
 
 
 @pytest.fixture
-def cc(tmp_path):
-    def build(name, text, *flags):
-        command = ["cc", "-w", f"-I{toolkit_root()}/include", "-xc", "-", "-xnone", "-o", tmp_path / name, *flags]
-        subprocess.run(command, input=text, text=True, check=True)
-        return tmp_path / name
-
-    return build
-
-
-@pytest.fixture
 def static_runtime():
     folders = [flag for flag in runtime_flags(shared=False) if flag.startswith("-L")]
     return [*folders, "-lcudart_static", "-lstdc++", "-ldl", "-lrt", "-lpthread"]

@@ -88,6 +88,8 @@ static GArray *symbolize(const GArray *addresses) {
     GArray *frames = g_array_new(false, false, sizeof(StackFrame));
     for (guint i = 0; addresses && i < addresses->len; i++) {
         Address address = g_array_index(addresses, Address, i);
+        if (address.in_kernel)
+            continue;
         const char *path = address.module ? module_path(address.module) : NULL;
         if (is_guard(path) || (frames->len == 0 && is_cuda_itself(path)))
             continue;
@@ -126,6 +128,8 @@ Backtrace backtrace_resolve(const GArray *addresses) {
     Backtrace backtrace = {.frames = symbolize(addresses)};
     drop_plumbing(backtrace.frames);
     drop_startup(backtrace.frames);
+    for (guint i = 0; addresses && i < addresses->len && g_array_index(addresses, Address, i).in_kernel; i++)
+        g_array_insert_vals(backtrace.frames, i, g_array_index(addresses, Address, i).in_kernel, 1);
     for (guint i = 0; i < backtrace.frames->len && !backtrace.own.place.line; i++) {
         const StackFrame *frame = frame_at(backtrace.frames, i);
         if ((frame->place.line || !backtrace.own.module) && is_own(frame))

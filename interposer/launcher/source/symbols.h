@@ -11,6 +11,7 @@ typedef struct Module Module;
 typedef struct {
     Module *module; /* NULL when it is in no file */
     guint64 offset;
+    const StackFrame *in_kernel; /* in place of those, for device code */
 } Address;
 
 Symbols *symbols_new(void);

@@ -47,7 +47,7 @@ static cudaError_t replace(cudaGraphExec_t executable, cudaGraphNode_t handle, c
 static cudaError_t make_kernel(Operation *operation, const struct cudaKernelNodeParams *given) {
     TRY(valid_if(given));
     return kernel_operation(operation, (Launch){given->func, given->gridDim, given->blockDim, given->sharedMemBytes,
-                                                given->kernelParams, given->extra, false, 0});
+                                                given->kernelParams, given->extra, false, 0, false});
 }
 
 static cudaError_t make_copy(Operation *operation, Copy copy) {

@@ -45,6 +45,7 @@ EXPORT(void, __cudaRegisterFatBinaryEnd, (IGNORED Module * module)) {
 
 EXPORT(void, __cudaUnregisterFatBinary, (Module * module)) {
     process_lock();
+    process_drain();
     object_destroy(module);
     process_unlock();
 }
@@ -59,6 +60,8 @@ static cudaError_t launch_with(Launch launch, cudaStream_t stream, const cudaLau
     const cudaLaunchAttribute *end = attributes ? attributes + count : NULL;
     for (const cudaLaunchAttribute *given = attributes; given != end; given++) {
         launch.cooperative |= given->id == cudaLaunchAttributeCooperative && given->val.cooperative;
+        if (given->id == cudaLaunchAttributeClusterDimension)
+            launch.has_clusters = given->val.clusterDim.x * given->val.clusterDim.y * given->val.clusterDim.z > 1;
         if (api_launch_attribute(given->id) == ATTRIBUTE_SHARED_MODE)
             memcpy(&launch.shared_mode, &given->val, sizeof launch.shared_mode);
     }
@@ -127,10 +130,6 @@ static cudaError_t best_block_size(int *grid, int *threads, const void *function
     return cudaSuccess;
 }
 
-static cudaError_t unload(void *module) {
-    return object_destroy_handle(module, OBJECT_MODULE, cudaErrorInvalidResourceHandle);
-}
-
 // clang-format off
 RUNTIME(__cudaRegisterFunction, NOTHING, (Module *module, const void *function, IGNORED char *address, const char *name), (module_register_kernel(module, function, name), cudaSuccess))
 RUNTIME(__cudaRegisterVar, NOTHING, (Module *module, const void *variable, IGNORED char *address, const char *name, IGNORED int external, size_t size), (module_register_variable(module, variable, name, size), cudaSuccess))
@@ -143,15 +142,15 @@ RUNTIME(cudaGetKernel, NOTHING, (void **kernel, const void *function), kernel_ha
 BOTH(cudaGetFuncBySymbol, cuKernelGetFunction, CONTEXT, (void **handle, const void *function), kernel_handle(handle, function))
 
 #define LAUNCH_PARAMETERS (const void *function, dim3 grid, dim3 block, void **arguments, size_t shared_bytes, cudaStream_t stream)
-#define LAUNCH(cooperative) kernel_launch((Launch){function, grid, block, shared_bytes, arguments, NULL, cooperative, 0}, stream)
+#define LAUNCH(cooperative) kernel_launch((Launch){function, grid, block, shared_bytes, arguments, NULL, cooperative, 0, false}, stream)
 RUNTIME_STREAMED(__cudaLaunchKernel, ptsz, LAUNCH_PARAMETERS, LAUNCH(false))
 RUNTIME_STREAMED(cudaLaunchKernel, ptsz, LAUNCH_PARAMETERS, LAUNCH(false))
 RUNTIME_STREAMED(cudaLaunchCooperativeKernel, ptsz, LAUNCH_PARAMETERS, LAUNCH(true))
 RUNTIME_STREAMED(cudaLaunchKernelExC, ptsz, (const cudaLaunchConfig_t *config, const void *function, void **arguments), launch_configured(config, function, arguments))
 DRIVER_STREAMED(cuLaunchKernel, ptsz, (const void *function, unsigned x, unsigned y, unsigned z, unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes, cudaStream_t stream, void **arguments, void **extra),
-                kernel_launch((Launch){function, {x, y, z}, {block_x, block_y, block_z}, shared_bytes, arguments, extra, false, 0}, stream))
+                kernel_launch((Launch){function, {x, y, z}, {block_x, block_y, block_z}, shared_bytes, arguments, extra, false, 0, false}, stream))
 DRIVER_STREAMED(cuLaunchCooperativeKernel, ptsz, (const void *function, unsigned x, unsigned y, unsigned z, unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes, cudaStream_t stream, void **arguments),
-                kernel_launch((Launch){function, {x, y, z}, {block_x, block_y, block_z}, shared_bytes, arguments, NULL, true, 0}, stream))
+                kernel_launch((Launch){function, {x, y, z}, {block_x, block_y, block_z}, shared_bytes, arguments, NULL, true, 0, false}, stream))
 DRIVER_STREAMED(cuLaunchKernelEx, ptsz, (const CUlaunchConfig *config, const void *function, void **arguments, void **extra), launch_by_driver(config, function, arguments, extra))
 
 BOTH(cudaFuncGetName, cuFuncGetName, DRIVER, (const char **name, const void *function), kernel_name(name, function))
@@ -177,13 +176,13 @@ DRIVER(cuModuleLoad, CONTEXT, (void **module, const char *path), module_load_fil
 DRIVER(cuModuleLoadData, CONTEXT, (void **module, const void *image), module_load(module, image))
 DRIVER(cuModuleLoadDataEx, CONTEXT, (void **module, const void *image), module_load(module, image))
 DRIVER(cuModuleLoadFatBinary, CONTEXT, (void **module, const void *image), module_load(module, image))
-DRIVER(cuModuleUnload, CONTEXT, (void *module), unload(module))
+DRIVER(cuModuleUnload, CONTEXT, (void *module), module_unload(module))
 DRIVER(cuModuleGetFunction, CONTEXT, (void **function, void *module, const char *name), module_get_kernel(function, module, name))
 DRIVER(cuModuleGetGlobal_v2, CONTEXT, (void **address, size_t *size, void *module, const char *name), module_get_variable(address, size, module, name))
 DRIVER(cuModuleGetLoadingMode, NOTHING, (int *mode), ANSWER(mode, CU_MODULE_LAZY_LOADING))
 BOTH(cudaLibraryLoadData, cuLibraryLoadData, DRIVER, (void **library, const void *image), module_load(library, image))
 BOTH(cudaLibraryLoadFromFile, cuLibraryLoadFromFile, DRIVER, (void **library, const char *path), module_load_file(library, path))
-BOTH(cudaLibraryUnload, cuLibraryUnload, DRIVER, (void *library), unload(library))
+BOTH(cudaLibraryUnload, cuLibraryUnload, DRIVER, (void *library), module_unload(library))
 BOTH(cudaLibraryGetKernel, cuLibraryGetKernel, DRIVER, (void **kernel, void *library, const char *name), module_get_kernel(kernel, library, name))
 BOTH(cudaLibraryGetGlobal, cuLibraryGetGlobal, CONTEXT, (void **address, size_t *size, void *library, const char *name), module_get_variable(address, size, library, name))
 DRIVER(cuLibraryGetModule, CONTEXT, (void **module, void *library), THEN(valid_if(object_find(library, OBJECT_MODULE)), ANSWER(module, library)))

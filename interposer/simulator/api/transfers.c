@@ -26,7 +26,7 @@ typedef enum cudaMemcpyKind Kind;
 
 static cudaError_t submit_2d(Copy copy, Timing timing) {
     bool narrow = copy.extent.width > copy.to.row_pitch || copy.extent.width > copy.from.row_pitch;
-    if (narrow && copy.extent.height > 1 && !this_thread.in_driver_call)
+    if (narrow && copy.extent.height > 1 && !this_thread.call.is_driver_call)
         return cudaErrorInvalidPitchValue;
     bool has_pitches = copy.to.row_pitch && copy.from.row_pitch;
     TRY(valid_if(!narrow || copy.extent.height == 0 || (copy.extent.height == 1 && !has_pitches)));

@@ -20,7 +20,7 @@ cudaError_t allocate(void **address, size_t size, MemoryKind kind, unsigned flag
     TRY(valid_if(address));
     if (size == 0) {
         *address = NULL;
-        return valid_if(!this_thread.in_driver_call || kind == MEMORY_PINNED);
+        return valid_if(!this_thread.call.is_driver_call || kind == MEMORY_PINNED);
     }
     TRY(valid_if(flags_suit(kind, flags)));
     TRY(capture_forbid_unsafe_call());

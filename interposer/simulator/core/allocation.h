@@ -42,6 +42,7 @@ cudaError_t pool_check(cudaMemPool_t pool);
 cudaError_t pool_attribute(cudaMemPool_t pool, int attribute, void *value, bool set);
 cudaError_t pool_set_access(cudaMemPool_t pool, const struct cudaMemAccessDesc *access, size_t count);
 cudaError_t pool_get_access(enum cudaMemAccessFlags *flags, cudaMemPool_t pool, const struct cudaMemLocation *location);
+bool pool_is_open_to(const Block *block, int device);
 /* Marks a block as freed, and takes it off its pool's books. */
 void pool_give_back(Block *block);
 

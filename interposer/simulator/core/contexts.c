@@ -87,7 +87,9 @@ cudaError_t context_reset(Context *context) {
     memory_release_context(context);
     if (context == primaries[context->device])
         machine_forget_peers(context->device);
-    context->active = false;
+    context->active = context->is_fault_known = false;
+    context->fault = cudaSuccess;
+    context->heap_used = 0;
     context->flags = 0;
     set_default_limits(context);
     return cudaSuccess;

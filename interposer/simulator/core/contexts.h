@@ -15,6 +15,9 @@ struct Context {
     unsigned flags;
     int cache_config;
     size_t limits[LIMIT_COUNT];
+    size_t heap_used;
+    cudaError_t fault;   /* of a kernel, which ends all work here until a reset */
+    bool is_fault_known; /* to the program: a wait has met it */
     void *legacy_stream; /* a handle, made on first use */
 };
 

@@ -1,4 +1,4 @@
-/* An event's time is the host's when it was recorded: no kernel runs, so there is no other clock. */
+/* An event's time is the host's when its stream reaches it. */
 #include "interposer/simulator/core/streams.h"
 
 #include "interposer/simulator/core/capture.h"
@@ -26,12 +26,17 @@ cudaError_t event_create(cudaEvent_t *handle, unsigned flags) {
     return cudaSuccess;
 }
 
-void event_mark(Event *event, Stream *stream) {
+void event_note_time(cudaEvent_t handle) {
+    Event *event = object_find(handle, OBJECT_EVENT);
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    stream_enqueue(stream, &nothing, 0, NULL);
+    if (event)
+        event->milliseconds = (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+void event_mark(Event *event, Stream *stream) {
+    stream_enqueue(stream, &(Operation){.type = cudaGraphNodeTypeEventRecord, .event = object_handle(event)}, 0, NULL);
     event->ticket = stream->last;
-    event->milliseconds = (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
     event->recorded = true;
     event->capture_id = 0;
 }

@@ -62,8 +62,8 @@ static cudaError_t check_launch(const Kernel *kernel, Launch launch) {
     size_t threads = volume(launch.block);
     if (!fits(launch.grid, cudaDevAttrMaxGridDimX) || !fits(launch.block, cudaDevAttrMaxBlockDimX) ||
         threads > limit(cudaDevAttrMaxThreadsPerBlock))
-        return machine_runtime_major() <= 12 && !this_thread.in_driver_call ? cudaErrorInvalidConfiguration
-                                                                            : cudaErrorInvalidValue;
+        return machine_runtime_major() <= 12 && !this_thread.call.is_driver_call ? cudaErrorInvalidConfiguration
+                                                                                 : cudaErrorInvalidValue;
     TRY(valid_if(threads <= declared_threads(kernel) &&
                  launch.shared_bytes <= dynamic_shared_limit(kernel, launch.shared_mode)));
     if (threads > warps_by_registers(kernel) * WARP)
@@ -88,6 +88,7 @@ cudaError_t kernel_operation(Operation *operation, Launch launch) {
     }
     TRY(check_launch(kernel, launch));
     *operation = (Operation){.type = cudaGraphNodeTypeKernel,
+                             .has_clusters = launch.has_clusters,
                              .kernel = {(void *)launch.function, launch.grid, launch.block,
                                         (unsigned)launch.shared_bytes, launch.arguments, launch.extra}};
     return cudaSuccess;
@@ -163,7 +164,7 @@ cudaError_t kernel_attributes(struct cudaFuncAttributes *attributes, const void 
     Kernel *kernel;
     TRY(valid_if(attributes));
     TRY(module_find_kernel(&kernel, function));
-    int architecture = kernel->symbol.module->image.architecture;
+    int architecture = kernel->facts.architecture;
     struct cudaFuncAttributes found = {
         .sharedSizeBytes = kernel->facts.static_shared_bytes,
         .maxThreadsPerBlock = (int)smaller(declared_threads(kernel), warps_by_registers(kernel) * WARP),
@@ -181,7 +182,7 @@ cudaError_t kernel_set_attribute(const void *function, int attribute, int value,
     Kernel *kernel;
     TRY(machine_check_device(device));
     TRY(module_find_kernel(&kernel, function));
-    int last = this_thread.in_driver_call ? API_DRIVER_SHARED_MODE : API_RUNTIME_SHARED_MODE;
+    int last = this_thread.call.is_driver_call ? API_DRIVER_SHARED_MODE : API_RUNTIME_SHARED_MODE;
     TRY(valid_if(attribute >= cudaFuncAttributeMaxDynamicSharedMemorySize && attribute <= last));
     if (attribute == last) {
         TRY(valid_if(value >= 0));

@@ -1,4 +1,4 @@
-/* Launches. A kernel is checked against the card's limits and its own, and takes its place in a stream, but never runs.
+/* Launches. A kernel is checked against the card's limits and its own, and takes its place in a stream.
  */
 #ifndef INTERPOSER_SIMULATOR_CORE_KERNELS_H
 #define INTERPOSER_SIMULATOR_CORE_KERNELS_H
@@ -11,7 +11,8 @@ typedef struct {
     size_t shared_bytes;
     void **arguments, **extra;
     bool cooperative;
-    int shared_mode; /* an ApiSharedMode */
+    int shared_mode;   /* an ApiSharedMode */
+    bool has_clusters; /* of several blocks */
 } Launch;
 
 cudaError_t kernel_operation(Operation *operation, Launch launch);

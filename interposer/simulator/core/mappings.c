@@ -117,7 +117,7 @@ cudaError_t mapping_remove(char *start, size_t size) {
     return cudaSuccess;
 }
 
-/* No kernel runs, so access only has to be possible. */
+/* Access only has to be possible: kernels are not held to it. */
 cudaError_t mapping_set_access(char *start, size_t size, const struct cudaMemAccessDesc *access, size_t count) {
     TRY(valid_if(access && count && is_whole_mappings(start, size)));
     for (size_t i = 0; i < count; i++) {

@@ -86,7 +86,7 @@ static char *find_room(MemoryKind kind, size_t size, size_t least_alignment) {
     size_t unit = is_on_host(kind) ? page_bytes() : DEVICE_ALIGNMENT;
     size_t alignment = size >= HUGE_ALIGNMENT ? HUGE_ALIGNMENT : unit;
     alignment = least_alignment > alignment ? least_alignment : alignment;
-    size_t span = round_up(size, unit) + (is_on_host(kind) ? 0 : DEVICE_ALIGNMENT);
+    size_t span = round_up(size, unit) + BLOCK_GAP;
     for (int laps = 0; laps < 2;) {
         size_t offset = round_up((uintptr_t)arena + next_offset, alignment) - (uintptr_t)arena;
         if (offset + span > arena_bytes) {
@@ -105,9 +105,10 @@ static char *find_room(MemoryKind kind, size_t size, size_t least_alignment) {
     return NULL;
 }
 
+/* The gap is opened too, or each block would be a mapping of its own, and a process may have only so many. */
 static bool provide_bytes(Block *block) {
     if (is_on_host(block->kind))
-        return mprotect(block_start(block), block->size, PROT_READ | PROT_WRITE) == 0;
+        return mprotect(block_start(block), block->size + BLOCK_GAP, PROT_READ | PROT_WRITE) == 0;
     if (block->size < LARGE_BLOCK) {
         block->bytes = calloc(1, block->size);
         return block->bytes;
@@ -125,6 +126,7 @@ static Block *insert(Block model) {
     static uint64_t last_id;
     Block *block = must_duplicate(&model, sizeof model);
     block->id = ++last_id;
+    block->written.size = block->size;
     block->advice.preferred_location = block->advice.last_prefetch = cudaInvalidDeviceId;
     if (!tsearch(block, &tree, compare_blocks))
         abort();
@@ -184,10 +186,11 @@ static void discard_pages(void *start, size_t size) {
 void memory_release(Block *block) {
     tdelete(block, &tree, compare_blocks);
     used[block->device] -= charge(block);
+    ptx_written_clear(&block->written);
     if (block->owner == OWNER_RESERVATION)
         discard_pages(block->bytes, block->size);
     else if (block->kind == MEMORY_PINNED || block->kind == MEMORY_MANAGED)
-        discard_pages(block_start(block), block->size);
+        discard_pages(block_start(block), block->size + BLOCK_GAP);
     else if (block->kind == MEMORY_DEVICE && block->size >= LARGE_BLOCK)
         munmap(block->bytes, block->size);
     else

@@ -3,12 +3,23 @@
 #ifndef INTERPOSER_SIMULATOR_CORE_MEMORY_H
 #define INTERPOSER_SIMULATOR_CORE_MEMORY_H
 
+#include "interposer/ptx/ptx.h"
 #include "interposer/simulator/core/objects.h"
 
 typedef enum { MEMORY_DEVICE, MEMORY_MANAGED, MEMORY_PINNED, MEMORY_REGISTERED } MemoryKind;
 
 /* Who may release a block. */
-typedef enum { OWNER_PROGRAM, OWNER_POOL, OWNER_GRAPH, OWNER_RUNTIME, OWNER_RESERVATION } MemoryOwner;
+typedef enum {
+    OWNER_PROGRAM,
+    OWNER_POOL,
+    OWNER_GRAPH,
+    OWNER_RUNTIME,
+    OWNER_RESERVATION,
+    OWNER_HEAP /* a kernel's malloc */
+} MemoryOwner;
+
+/* Unused addresses after each block, so that an overrun does not land in the next. */
+enum { BLOCK_GAP = 1 << 16 };
 
 typedef struct {
     uintptr_t inverted_start; /* so that it does not count as a reference to a leaked block */
@@ -22,6 +33,8 @@ typedef struct {
     bool freed;   /* by cudaFreeAsync, or a graph's block between its launches */
     char *bytes;  /* of a device block */
     void *source; /* the handle of its pool, or of the physical memory that it maps */
+    PtxWritten written;
+    const PtxVariable *variable; /* if it is one */
     struct {
         bool read_mostly;
         int preferred_location, last_prefetch;
@@ -30,6 +43,13 @@ typedef struct {
 
 static inline char *block_start(const Block *block) {
     return (char *)~block->inverted_start;
+}
+
+/* NULL where all counts as written: the host's stores are not seen, and variables and arrays start as they should. */
+static inline PtxWritten *block_written(Block *block) {
+    bool is_tracked =
+        block && block->kind == MEMORY_DEVICE && block->owner != OWNER_RUNTIME && block->owner != OWNER_RESERVATION;
+    return is_tracked ? &block->written : NULL;
 }
 
 /* Returns NULL when the device is full. The block belongs to the program until its owner is changed. */

@@ -3,6 +3,8 @@
 #include "interposer/simulator/core/modules.h"
 
 #include "interposer/simulator/core/contexts.h"
+#include "interposer/simulator/core/execution.h"
+#include "interposer/simulator/core/work.h"
 
 #include <search.h>
 #include <stdio.h>
@@ -20,8 +22,12 @@ typedef struct {
     Symbol symbol;
     size_t size;
     bool managed;
-    List instances; /* of Instance */
+    PtxVariable *declared; /* NULL if it is not in the PTX, or has not been looked up there */
+    List instances;        /* of Instance */
 } Variable;
+
+enum { OBSTACLE_BYTES = 400 };
+#define MALFORMED "its PTX cannot be read: %s"
 
 static void *kernel_tree, *variable_tree;
 
@@ -49,10 +55,30 @@ static void remove_symbol(void **tree, Symbol *symbol) {
 }
 
 static const Image *module_image(Module *module) {
-    if (module->unopened && !image_open(&module->image, module->unopened))
-        machine_note_unsupported("device code that holds neither a cubin nor PTX that can be unpacked");
+    if (module->unopened)
+        image_open(&module->image, module->unopened);
     module->unopened = NULL;
     return &module->image;
+}
+
+static char *compose(const char *format, const char *part) {
+    char text[OBSTACLE_BYTES];
+    snprintf(text, sizeof text, format, part);
+    return must_duplicate(text, strlen(text) + 1);
+}
+
+static PtxModule *module_code(Module *module) {
+    const Image *image = module_image(module);
+    if (module->is_parsed)
+        return module->code;
+    module->is_parsed = true;
+    PtxError error;
+    if (image->texts.count &&
+        !(module->code = ptx_module_open((const char *const *)image->texts.items, image->texts.count, &error)))
+        module->obstacle = compose(MALFORMED, error.text);
+    else if (image->missing_library)
+        module->obstacle = compose("its PTX is compressed. Install %s", image->missing_library);
+    return module->code;
 }
 
 static Block *existing_block(const Instance *instance) {
@@ -64,12 +90,15 @@ static void dispose_kernel(void *object) {
     Kernel *kernel = object;
     remove_symbol(&kernel_tree, &kernel->symbol);
     free(kernel->facts.parameters);
+    free(kernel->obstacle);
 }
 
 /* A managed variable's memory stays, for destructors that run after its module has gone. */
 static void destroy_variable(Variable *variable) {
     for (size_t i = 0; i < variable->instances.count; i++) {
         Block *block = existing_block(variable->instances.items[i]);
+        if (block)
+            block->variable = NULL;
         if (block && !variable->managed)
             memory_release(block);
         free(variable->instances.items[i]);
@@ -87,6 +116,8 @@ static void dispose_module(void *object) {
         destroy_variable(module->variables.items[i]);
     list_clear(&module->kernels);
     list_clear(&module->variables);
+    ptx_module_close(module->code);
+    free(module->obstacle);
     image_close(&module->image);
 }
 
@@ -119,21 +150,70 @@ void module_register_variable(Module *module, const void *host_variable, const c
     add_variable(module, host_variable, name, size);
 }
 
-static cudaError_t variable_block(Block **block, Variable *variable) {
-    Context *context = variable->managed ? NULL : context_current();
-    int device = context ? context->device : 0;
+typedef struct {
+    Module *module;
+    Context *context;
+} Setting;
+
+static uint64_t locate(void *setting, PtxVariable *declared) {
+    return module_locate_variable(((Setting *)setting)->module, declared, ((Setting *)setting)->context);
+}
+
+static void initialize(Variable *variable, Block *block, Context *context) {
+    Module *module = variable->symbol.module;
+    char *bytes = memory_bytes(block_start(block), block->size);
+    block->variable = variable->declared;
+    if (variable->declared)
+        ptx_variable_initialize(variable->declared, bytes, locate, &(Setting){module, context});
+    else if (module->image.cubin.bytes)
+        cubin_variable(&module->image.cubin, variable->symbol.name, bytes, block->size);
+}
+
+static PtxVariable *find_declaration(Module *module, const char *name) {
+    bool needs_code = execution_runs_kernels() || !module_image(module)->cubin.bytes;
+    return needs_code && module_code(module) ? ptx_variable_find(module->code, name) : NULL;
+}
+
+/* A managed variable may be made before there is a context. */
+static cudaError_t variable_block(Block **block, Variable *variable, Context *user) {
+    Context *context = variable->managed ? NULL : user;
     for (size_t i = variable->instances.count; i-- > 0;)
         if ((*block = existing_block(variable->instances.items[i])) && (*block)->context == context)
             return cudaSuccess;
-    size_t size = variable->size ? variable->size : 1;
-    *block = memory_allocate(variable->managed ? MEMORY_MANAGED : MEMORY_DEVICE, size, context, device);
+    if (!variable->declared && (variable->declared = find_declaration(variable->symbol.module, variable->symbol.name)))
+        variable->declared->host_data = variable;
+    size_t size =
+        variable->declared && variable->declared->size > variable->size ? variable->declared->size : variable->size;
+    *block = memory_allocate(variable->managed ? MEMORY_MANAGED : MEMORY_DEVICE, size ? size : 1, context,
+                             context ? context->device : 0);
     if (!*block)
         return cudaErrorMemoryAllocation;
     (*block)->owner = OWNER_RUNTIME;
-    char *start = block_start(*block);
-    list_append(&variable->instances, must_duplicate(&(Instance){start, (*block)->id}, sizeof(Instance)));
-    image_variable(module_image(variable->symbol.module), variable->symbol.name, memory_bytes(start, size), size);
+    list_append(&variable->instances, must_duplicate(&(Instance){block_start(*block), (*block)->id}, sizeof(Instance)));
+    initialize(variable, *block, user ? user : context_primary(0));
     return cudaSuccess;
+}
+
+static Variable *variable_named(const Module *module, const char *name) {
+    for (size_t i = 0; i < module->variables.count; i++)
+        if (strcmp(((Variable *)module->variables.items[i])->symbol.name, name) == 0)
+            return module->variables.items[i];
+    return NULL;
+}
+
+/* Linked files may each have a variable of the same name, and the host knows at most the first. */
+uint64_t module_locate_variable(Module *module, PtxVariable *declared, Context *context) {
+    Variable *variable = declared->host_data;
+    if (!variable && ptx_variable_find(module->code, declared->name) == declared)
+        variable = variable_named(module, declared->name);
+    if (!variable) {
+        variable = add_variable(module, NULL, declared->name, declared->size);
+        variable->managed = declared->is_managed;
+    }
+    variable->declared = declared;
+    declared->host_data = variable;
+    Block *block;
+    return variable_block(&block, variable, context) == cudaSuccess ? (uintptr_t)block_start(block) : 0;
 }
 
 /* Host code names such a variable by the address of its memory. */
@@ -141,7 +221,7 @@ void module_register_managed(Module *module, void **host_pointer, const char *na
     Variable *variable = add_variable(module, NULL, name, size);
     variable->managed = true;
     Block *block;
-    if (variable_block(&block, variable) != cudaSuccess)
+    if (variable_block(&block, variable, NULL) != cudaSuccess)
         return;
     variable->symbol.host_address = *host_pointer = block_start(block);
     if (!tsearch(&variable->symbol, &variable_tree, compare_symbols))
@@ -155,6 +235,14 @@ cudaError_t module_load(void **handle, const void *data) {
         return cudaErrorInvalidKernelImage;
     Module *module = module_register(NULL);
     module->image = image;
+    PtxError error;
+    if (!image.cubin.bytes && (!module_code(module) || !ptx_module_verify(module->code, &error))) {
+        char *what = module->code ? compose(MALFORMED, error.text) : compose("%s", module->obstacle);
+        machine_note_unreadable(what);
+        free(what);
+        object_destroy(module);
+        return cudaErrorInvalidPtx;
+    }
     *handle = object_handle(module);
     return cudaSuccess;
 }
@@ -173,11 +261,51 @@ cudaError_t module_load_file(void **handle, const char *path) {
     return status;
 }
 
+const char *module_prepare_kernel(Kernel *kernel) {
+    Module *module = kernel->symbol.module;
+    if (!kernel->code && module_code(module))
+        kernel->code = ptx_kernel_find(module->code, kernel->symbol.name);
+    if (!kernel->code)
+        return module->obstacle ? module->obstacle
+                                : "the program holds no PTX for it. Build it with -arch=sm_90 or -gencode "
+                                  "arch=compute_90,code=compute_90; "
+                                  "in CMake, with CUDA_ARCHITECTURES that do not all end in -real";
+    const char *error = ptx_kernel_facts(kernel->code)->error;
+    if (error && !kernel->obstacle)
+        kernel->obstacle = compose(MALFORMED, error);
+    return kernel->obstacle;
+}
+
+static void take_facts(KernelFacts *facts, const PtxKernelFacts *given) {
+    free(facts->parameters);
+    *facts =
+        (KernelFacts){must_allocate((given->parameter_count + 1) * sizeof *facts->parameters), given->parameter_count,
+                      given->static_shared_bytes, given->max_threads, .architecture = given->architecture};
+    for (size_t i = 0; i < given->parameter_count; i++)
+        facts->parameters[i] = (KernelParameter){given->parameters[i].offset, given->parameters[i].size};
+}
+
+/* Libraries choose a launch by the architecture that they are told, so that must be the one of the code that runs. */
 static Kernel *examined(Kernel *kernel) {
-    if (!kernel->examined)
-        kernel->found = image_kernel(module_image(kernel->symbol.module), kernel->symbol.name, &kernel->facts);
+    if (kernel->examined)
+        return kernel;
     kernel->examined = true;
+    const Cubin *cubin = &module_image(kernel->symbol.module)->cubin;
+    kernel->found = cubin->bytes && cubin_kernel(cubin, kernel->symbol.name, &kernel->facts);
+    if (kernel->found && !execution_runs_kernels())
+        return kernel;
+    module_prepare_kernel(kernel);
+    if (kernel->code &&
+        (!kernel->found || (!kernel->obstacle && ptx_kernel_facts(kernel->code)->architecture != cubin->architecture)))
+        take_facts(&kernel->facts, ptx_kernel_facts(kernel->code));
+    kernel->found |= kernel->code != NULL;
     return kernel;
+}
+
+cudaError_t module_unload(void *handle) {
+    if (object_find(handle, OBJECT_MODULE) && execution_runs_kernels())
+        work_finish_context(NULL);
+    return object_destroy_handle(handle, OBJECT_MODULE, cudaErrorInvalidResourceHandle);
 }
 
 cudaError_t module_get_kernel(void **kernel, void *handle, const char *name) {
@@ -198,15 +326,21 @@ cudaError_t module_get_variable(void **address, size_t *size, void *handle, cons
     if (!module)
         return cudaErrorInvalidResourceHandle;
     TRY(valid_if(name && (address || size)));
-    Variable *named = NULL;
-    for (size_t i = 0; !named && i < module->variables.count; i++)
-        if (strcmp(((Variable *)module->variables.items[i])->symbol.name, name) == 0)
-            named = module->variables.items[i];
-    size_t bytes = named ? named->size : image_variable(module_image(module), name, NULL, 0);
+    Variable *named = variable_named(module, name);
+    const PtxVariable *declared = named ? NULL : find_declaration(module, name);
+    const Cubin *cubin = &module_image(module)->cubin;
+    size_t bytes = named          ? named->size
+                   : declared     ? declared->size
+                   : cubin->bytes ? cubin_variable(cubin, name, NULL, 0)
+                                  : 0;
     if (!bytes)
         return cudaErrorSymbolNotFound;
+    if (!named) {
+        named = add_variable(module, NULL, name, bytes);
+        named->managed = declared && declared->is_managed;
+    }
     Block *block;
-    TRY(variable_block(&block, named ? named : add_variable(module, NULL, name, bytes)));
+    TRY(variable_block(&block, named, context_current()));
     (void)ANSWER(address, block_start(block));
     (void)ANSWER(size, bytes);
     return cudaSuccess;
@@ -216,12 +350,13 @@ cudaError_t module_find_kernel(Kernel **kernel, const void *function) {
     Symbol *symbol = find_symbol(&kernel_tree, function);
     *kernel = symbol ? (Kernel *)((char *)symbol - offsetof(Kernel, symbol)) : object_find(function, OBJECT_KERNEL);
     if (!*kernel)
-        return function || this_thread.in_driver_call ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction;
+        return function || this_thread.call.is_driver_call ? cudaErrorInvalidResourceHandle
+                                                           : cudaErrorInvalidDeviceFunction;
     examined(*kernel);
     return cudaSuccess;
 }
 
 cudaError_t module_find_variable(Block **block, const void *host_variable) {
     Variable *variable = (Variable *)find_symbol(&variable_tree, host_variable);
-    return variable ? variable_block(block, variable) : cudaErrorInvalidSymbol;
+    return variable ? variable_block(block, variable, context_current()) : cudaErrorInvalidSymbol;
 }

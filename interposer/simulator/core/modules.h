@@ -9,6 +9,9 @@ typedef struct {
     Object object;
     const void *unopened; /* the fat binary, until it is read */
     Image image;
+    bool is_parsed;
+    PtxModule *code; /* NULL without sound PTX */
+    char *obstacle;  /* and then why its kernels cannot run */
     List kernels, variables;
 } Module;
 
@@ -23,6 +26,8 @@ typedef struct {
     Symbol symbol;
     bool examined, found;
     KernelFacts facts;
+    PtxKernel *code;
+    char *obstacle;
     int dynamic_shared_limit[MACHINE_MAX_DEVICES]; /* one more than the limit that was set, or 0 */
     int shared_mode[MACHINE_MAX_DEVICES];          /* an ApiSharedMode */
 } Kernel;
@@ -40,6 +45,12 @@ cudaError_t module_get_variable(void **address, size_t *size, void *handle, cons
 
 /* Takes a host function or a handle, and reads the kernel's facts. */
 cudaError_t module_find_kernel(Kernel **kernel, const void *function);
+/* Sets its `code`, or else returns why it cannot run and what to do about that. */
+const char *module_prepare_kernel(Kernel *kernel);
+/* The address of a variable that device code names, or 0 if there is no room for it. */
+uint64_t module_locate_variable(Module *module, PtxVariable *declared, Context *context);
+/* Waits for the kernels that may be its. */
+cudaError_t module_unload(void *handle);
 /* The variable's memory on the current device. */
 cudaError_t module_find_variable(Block **block, const void *host_variable);
 

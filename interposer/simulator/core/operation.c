@@ -2,6 +2,7 @@
 #include "interposer/simulator/core/operation.h"
 
 #include "interposer/simulator/core/memory.h"
+#include "interposer/simulator/core/streams.h"
 
 #include <string.h>
 
@@ -17,20 +18,40 @@ Region region_packed(void *start, struct cudaExtent extent) {
     return (Region){start, extent.width, extent.width * extent.height};
 }
 
-static size_t row_offset(Region region, struct cudaExtent extent, size_t row) {
+size_t region_row(Region region, struct cudaExtent extent, size_t row) {
     return row / extent.height * region.slice_pitch + row % extent.height * region.row_pitch;
+}
+
+static size_t offset_in(const Block *block, const char *address) {
+    return block ? (size_t)(address - block_start(block)) : 0;
+}
+
+/* Unwritten bytes stay so when they are copied. */
+static void note_copy(const Copy *copy) {
+    Block *to = memory_find(copy->to.start), *from = memory_find(copy->from.start);
+    struct cudaExtent extent = copy->extent;
+    for (size_t row = 0; block_written(to) && row < extent.height * extent.depth; row++)
+        ptx_written_copy(&to->written, offset_in(to, copy->to.start) + region_row(copy->to, extent, row),
+                         block_written(from), offset_in(from, copy->from.start) + region_row(copy->from, extent, row),
+                         extent.width);
 }
 
 static void run_copy(const Copy *copy) {
     struct cudaExtent extent = copy->extent;
     char *to = memory_bytes(copy->to.start, region_span(copy->to, extent));
     const char *from = memory_bytes(copy->from.start, region_span(copy->from, extent));
-    for (size_t row = 0; to && from && row < extent.height * extent.depth; row++)
-        memmove(to + row_offset(copy->to, extent, row), from + row_offset(copy->from, extent, row), extent.width);
+    if (!to || !from)
+        return;
+    note_copy(copy);
+    for (size_t row = 0; row < extent.height * extent.depth; row++)
+        memmove(to + region_row(copy->to, extent, row), from + region_row(copy->from, extent, row), extent.width);
 }
 
 static void fill_row(const Fill *fill, char *start) {
     size_t width = fill->extent.width;
+    Block *block = memory_find(start);
+    if (block_written(block) && block_holds(block, start, width))
+        ptx_written_mark(&block->written, offset_in(block, start), width);
     if (fill->value == 0) {
         memory_zero(start, width);
         return;
@@ -46,10 +67,12 @@ static void fill_row(const Fill *fill, char *start) {
 /* A graph keeps its addresses for its next launch. */
 static void run_free(void *address) {
     Block *block = memory_find_start(address);
-    if (block && block->owner == OWNER_GRAPH)
+    if (block && block->owner == OWNER_GRAPH) {
         memory_zero(address, block->size);
-    else if (block)
+        ptx_written_clear(&block->written);
+    } else if (block) {
         memory_release(block);
+    }
 }
 
 void operation_run(const Operation *operation) {
@@ -58,9 +81,10 @@ void operation_run(const Operation *operation) {
     case cudaGraphNodeTypeMemcpy: run_copy(&operation->copy); break;
     case cudaGraphNodeTypeMemset:
         for (size_t row = 0; row < fill->extent.height * fill->extent.depth; row++)
-            fill_row(fill, fill->to.start + row_offset(fill->to, fill->extent, row));
+            fill_row(fill, fill->to.start + region_row(fill->to, fill->extent, row));
         break;
     case cudaGraphNodeTypeMemFree: run_free(operation->address); break;
+    case cudaGraphNodeTypeEventRecord: event_note_time(operation->event); break;
     default: break;
     }
 }

@@ -33,6 +33,7 @@ typedef struct {
 
 typedef struct {
     enum cudaGraphNodeType type;
+    bool has_clusters; /* a kernel's, of several blocks */
     union {
         Copy copy;
         Fill fill;
@@ -48,7 +49,10 @@ typedef struct {
 size_t region_span(Region region, struct cudaExtent extent);
 Region region_packed(void *start, struct cudaExtent extent);
 
-/* Does a copy, a fill or a free. Kernels are not executed, and host calls belong to their thread. */
+/* The distance from its start to a row, counted through all slices. */
+size_t region_row(Region region, struct cudaExtent extent, size_t row);
+
+/* Does a copy, a fill or a free, or notes an event's time. Kernels and host calls are carried out elsewhere. */
 void operation_run(const Operation *operation);
 
 #endif

@@ -158,6 +158,10 @@ cudaError_t pool_allocate(void **address, size_t size, cudaMemPool_t handle, cud
     return cudaSuccess;
 }
 
+bool pool_is_open_to(const Block *block, int device) {
+    return !find_pool(block->source) || find_pool(block->source)->access[device] != cudaMemAccessFlagsProtNone;
+}
+
 void pool_give_back(Block *block) {
     block->freed = true;
     if (find_pool(block->source))

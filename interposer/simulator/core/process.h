@@ -1,5 +1,6 @@
 /* The way into and out of the simulated runtime and driver. One lock covers all state; it is let go only while a thread
- * waits for a host function or runs one. Both APIs share statuses by number, so the core speaks cudaError_t. */
+ * waits for work, runs a host function or reports to the guard. Both APIs share statuses by number, so the core speaks
+ * cudaError_t. */
 #ifndef INTERPOSER_SIMULATOR_CORE_PROCESS_H
 #define INTERPOSER_SIMULATOR_CORE_PROCESS_H
 
@@ -10,6 +11,12 @@
 enum { MAX_CONTEXT_DEPTH = 32 };
 
 typedef struct {
+    bool is_driver_call;
+    bool per_thread_default; /* stream 0 is the thread's own */
+    bool has_waited, has_queued;
+} CallFacts;
+
+typedef struct {
     cudaError_t last_error;
     int device;                        /* the runtime's choice while no context is current */
     void *contexts[MAX_CONTEXT_DEPTH]; /* handles; the last is current */
@@ -17,8 +24,7 @@ typedef struct {
     void *own_streams[MAX_CONTEXT_DEPTH + MACHINE_MAX_DEVICES]; /* handles of its default stream in each context */
     enum cudaStreamCaptureMode capture_mode;
     bool in_host_function;
-    bool in_driver_call;
-    bool per_thread_default; /* in this call, stream 0 is the thread's own */
+    CallFacts call;
 } Thread;
 
 extern _Thread_local Thread this_thread;
@@ -42,5 +48,16 @@ void process_unlock(void);
 /* Sleeps, without the lock, until a host function has been queued or has ended. */
 void process_wait(void);
 void process_wake(void);
+/* Around a report to the guard, which may make calls of its own. */
+CallFacts process_step_out(void);
+void process_step_in(CallFacts call);
+/* Whether another thread wants the lock; and letting those have it, for at least so long. */
+bool process_is_awaited(void);
+void process_yield(unsigned microseconds);
+bool process_is_running(void);
+/* Runs the work that nothing has waited for, before its code goes away. */
+void process_drain(void);
+/* The fault that all calls in the current context now fail with, or cudaSuccess. */
+cudaError_t process_known_fault(void);
 
 #endif

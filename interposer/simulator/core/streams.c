@@ -3,6 +3,7 @@
 
 #include "interposer/simulator/core/capture.h"
 #include "interposer/simulator/core/contexts.h"
+#include "interposer/simulator/core/execution.h"
 
 #include <stdlib.h>
 
@@ -16,7 +17,8 @@ static void dispose_stream(void *object) {
 static Stream *new_stream(Context *context) {
     static uint64_t last_id;
     Stream *stream = object_create(OBJECT_STREAM, sizeof *stream, context, dispose_stream);
-    stream->id = ++last_id;
+    if ((stream->id = ++last_id) > 1)
+        execution_note_second_stream();
     return stream;
 }
 
@@ -46,7 +48,7 @@ static Stream *own_stream(Context *context) {
 
 cudaError_t stream_find(Stream **stream, cudaStream_t handle) {
     if (!handle)
-        handle = this_thread.per_thread_default ? cudaStreamPerThread : cudaStreamLegacy;
+        handle = this_thread.call.per_thread_default ? cudaStreamPerThread : cudaStreamLegacy;
     if (handle != cudaStreamPerThread && handle != cudaStreamLegacy) {
         *stream = object_find(handle, OBJECT_STREAM);
         return *stream ? cudaSuccess : cudaErrorInvalidResourceHandle;

@@ -55,5 +55,6 @@ cudaError_t event_query(cudaEvent_t handle);
 cudaError_t event_elapsed(float *milliseconds, cudaEvent_t start, cudaEvent_t end);
 /* Records in a stream that is not being captured. */
 void event_mark(Event *event, Stream *stream);
+void event_note_time(cudaEvent_t handle);
 
 #endif

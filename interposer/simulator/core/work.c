@@ -3,17 +3,25 @@
 #include "interposer/simulator/core/work.h"
 
 #include "interposer/simulator/core/contexts.h"
+#include "interposer/simulator/core/execution.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* A real card's queues are finite too. This limit bounds the memory of a program that never waits. */
 enum { PENDING_LIMIT = 4096 };
+/* In microseconds: how long work may lie untouched, and the rest between tries of a kernel that polls. */
+enum { LONGEST_NEGLECT = 50000, POLLING_REST = 50 };
+
+/* From the best to the worst. */
+typedef enum { ALL_COMPLETE, BEHIND_HOST_CALL, STALLED, PAUSED } Progress;
 
 typedef struct {
     Operation operation;
-    const Context *context;
+    Execution *execution;
+    Context *context;
     int device;
     List prerequisites; /* tickets */
     void *staging;
@@ -24,7 +32,10 @@ typedef struct {
 static Work *pending;
 static size_t oldest, pending_count, pending_capacity;
 static Ticket first_ticket = 1;
-static bool has_host_thread[MACHINE_MAX_DEVICES];
+static bool has_host_thread[MACHINE_MAX_DEVICES], has_background_thread;
+
+static uint64_t completions;
+static size_t host_calls; /* that are pending */
 
 static Work *find_incomplete(Ticket ticket) {
     Work *work = ticket >= first_ticket + oldest ? &pending[ticket - first_ticket] : NULL;
@@ -49,57 +60,104 @@ static bool is_ready(const Work *work) {
 static void complete(Work *work) {
     list_clear(&work->prerequisites);
     free(work->staging);
+    host_calls -= work->operation.type == cudaGraphNodeTypeHost;
+    completions++;
     *work = (Work){.complete = true};
     while (oldest < pending_count && pending[oldest].complete)
         oldest++;
 }
 
-/* Runs the wanted work below `end`, and what that needs. Returns whether all of it is complete. */
-static bool run_wanted(size_t end) {
+/* The lock may be let go meanwhile, and `pending` move. */
+static Progress run(Ticket ticket) {
+    const Work *work = find_incomplete(ticket);
+    if (!work)
+        return ALL_COMPLETE;
+    if (work->operation.type == cudaGraphNodeTypeHost || !is_ready(work))
+        return BEHIND_HOST_CALL;
+    Operation operation = work->operation;
+    Step step = work->execution ? execution_step(work->execution, &operation) : (operation_run(&operation), STEP_DONE);
+    if (step != STEP_DONE)
+        return step == STEP_PAUSED ? PAUSED : STALLED;
+    complete(find_incomplete(ticket));
+    if (host_calls)
+        process_wake();
+    return ALL_COMPLETE;
+}
+
+static Progress run_unpaused(Ticket ticket) {
+    Progress progress;
+    while ((progress = run(ticket)) == PAUSED)
+        process_yield(0);
+    return progress;
+}
+
+/* Runs the wanted work below `end`, and what that needs. Where kernels are executed all earlier work goes first, as it
+ * would on a card that is not busy, so that a missing dependency is one finding and not the cause of others. */
+static Progress run_wanted(size_t end) {
     for (size_t i = end; i-- > oldest;)
         for (size_t k = 0; pending[i].wanted && k < pending[i].prerequisites.count; k++)
             if (prerequisite(&pending[i], k))
                 prerequisite(&pending[i], k)->wanted = true;
-    bool all_complete = true;
-    for (size_t i = oldest; i < end; i++) {
-        Work *work = &pending[i];
-        if (!work->wanted)
-            continue;
-        work->wanted = false;
-        if (work->operation.type != cudaGraphNodeTypeHost && is_ready(work)) {
-            operation_run(&work->operation);
-            complete(work);
-        } else {
-            all_complete = false;
-        }
+    List wanted = {0};
+    for (size_t i = oldest; i < end; pending[i++].wanted = false)
+        if (pending[i].wanted)
+            list_append(&wanted, (void *)(uintptr_t)(first_ticket + i));
+    Progress worst = ALL_COMPLETE;
+    Ticket next = first_ticket + oldest;
+    for (size_t i = 0; i < wanted.count; i++) {
+        Ticket ticket = (uintptr_t)wanted.items[i];
+        for (; has_background_thread && next < ticket; next++)
+            run_unpaused(next);
+        Progress progress = run_unpaused(ticket);
+        worst = progress > worst ? progress : worst;
+        next = ticket + 1;
     }
-    return all_complete;
+    list_clear(&wanted);
+    for (Ticket limit = first_ticket + pending_count; worst == STALLED && next < limit; next++)
+        run_unpaused(next);
+    return worst;
 }
 
-bool work_advance(Ticket ticket) {
+static Progress advance(Ticket ticket) {
     Work *work = find_incomplete(ticket);
     if (!work)
-        return true;
+        return ALL_COMPLETE;
     work->wanted = true;
     return run_wanted(ticket - first_ticket + 1);
 }
 
-void work_finish(Ticket ticket) {
-    while (!work_advance(ticket))
-        process_wait();
-}
-
-static bool advance_before(Ticket limit, const Context *context) {
+static Progress advance_before(Ticket limit, const Context *context) {
     size_t end = limit > first_ticket ? limit - first_ticket : 0;
     for (size_t i = oldest; i < end; i++)
         pending[i].wanted = !pending[i].complete && (!context || pending[i].context == context);
     return run_wanted(end);
 }
 
+/* What stands in the way may have ended while the lock was let go, so only a pass that held it throughout may sleep. */
+static bool is_done(Progress progress, uint64_t completions_before) {
+    if (progress == STALLED)
+        process_yield(POLLING_REST);
+    else if (progress == BEHIND_HOST_CALL && completions == completions_before)
+        process_wait();
+    return progress == ALL_COMPLETE;
+}
+
+bool work_advance(Ticket ticket) {
+    this_thread.call.has_waited = true;
+    return advance(ticket) == ALL_COMPLETE;
+}
+
+void work_finish(Ticket ticket) {
+    this_thread.call.has_waited = true;
+    for (uint64_t before = completions; !is_done(advance(ticket), before);)
+        before = completions;
+}
+
 void work_finish_context(const Context *context) {
     Ticket limit = first_ticket + pending_count;
-    while (!advance_before(limit, context))
-        process_wait();
+    this_thread.call.has_waited = true;
+    for (uint64_t before = completions; !is_done(advance_before(limit, context), before);)
+        before = completions;
 }
 
 void work_advance_all(void) {
@@ -115,10 +173,12 @@ static Ticket next_host_call(int device) {
 
 static void call_host(Ticket ticket) {
     HostCall call = find_incomplete(ticket)->operation.host;
+    cudaError_t fault = find_incomplete(ticket)->context->fault;
+    execution_flush_output();
     process_unlock();
     if (call.callback)
-        call.callback(call.stream, cudaSuccess, call.data);
-    else
+        call.callback(call.stream, fault, call.data);
+    else if (!fault)
         call.function(call.data);
     process_lock();
     complete(find_incomplete(ticket));
@@ -131,28 +191,53 @@ static void *serve_host_calls(void *device) {
     process_lock();
     for (;;) {
         Ticket ticket = next_host_call((int)(intptr_t)device);
-        work_advance(ticket);
+        uint64_t before = completions;
+        Progress progress = advance(ticket);
         if (ticket && is_ready(find_incomplete(ticket)))
             call_host(ticket);
         else
-            process_wait();
+            is_done(ticket ? progress : BEHIND_HOST_CALL, before);
     }
     return NULL;
 }
 
-static void start_host_thread(int device) {
+/* A program may watch pinned or managed memory for a kernel's result, and never call CUDA to wait for it. */
+static void *serve_neglected_work(void *unused) {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, NULL);
+    process_lock();
+    for (Progress progress = ALL_COMPLETE;;) {
+        uint64_t before = completions, limit = first_ticket + pending_count;
+        process_yield(progress == STALLED ? LONGEST_NEGLECT / 50 : LONGEST_NEGLECT);
+        bool is_neglected = completions == before && process_is_running();
+        progress = is_neglected ? advance_before(limit, NULL) : ALL_COMPLETE;
+    }
+    return unused;
+}
+
+static void start_thread(void *(*serve)(void *), int device, bool *has_started) {
     pthread_t thread;
-    if (pthread_create(&thread, NULL, serve_host_calls, (void *)(intptr_t)device) != 0) {
-        fputs("cudaguard: cannot start the thread that runs host functions\n", stderr);
+    if (*has_started)
+        return;
+    if (pthread_create(&thread, NULL, serve, (void *)(intptr_t)device) != 0) {
+        fputs("cudaguard: cannot start a thread for the simulated device\n", stderr);
         abort();
     }
     pthread_detach(thread);
-    has_host_thread[device] = true;
+    *has_started = true;
+}
+
+void work_bound_queue(void) {
+    static Ticket last_time;
+    Ticket next = first_ticket + pending_count;
+    if (pending_count - oldest < PENDING_LIMIT || next - last_time < PENDING_LIMIT / 2)
+        return;
+    last_time = next;
+    advance_before(next - PENDING_LIMIT / 2, NULL);
 }
 
 static void make_room(void) {
-    if (pending_count - oldest >= PENDING_LIMIT && pending_count % PENDING_LIMIT == 0)
-        advance_before(first_ticket + pending_count - PENDING_LIMIT / 2, NULL);
     if (oldest > pending_count / 2) {
         memmove(pending, pending + oldest, (pending_count - oldest) * sizeof *pending);
         first_ticket += oldest;
@@ -172,22 +257,26 @@ static void wait_for(Work *work, Ticket ticket) {
 
 Ticket work_submit(const Operation *operation, Order order, void *staging) {
     make_room();
-    if (operation->type == cudaGraphNodeTypeKernel)
-        machine_note_skipped_kernel();
-    Work work = {*operation, order.context, order.context->device, .staging = staging,
-                 .blocks_legacy = order.blocks_legacy};
+    this_thread.call.has_queued = true;
+    if (operation->type == cudaGraphNodeTypeKernel && execution_runs_kernels())
+        start_thread(serve_neglected_work, 0, &has_background_thread);
+    Work work = {*operation,         execution_create(operation, order.context), order.context, order.context->device,
+                 .staging = staging, .blocks_legacy = order.blocks_legacy};
     wait_for(&work, order.previous);
     wait_for(&work, order.awaited);
     wait_for(&work, order.legacy);
     for (size_t i = pending_count; order.is_legacy && i > oldest && first_ticket + i - 1 > order.legacy; i--)
         if (pending[i - 1].blocks_legacy && pending[i - 1].context == order.context)
             wait_for(&work, first_ticket + i - 1);
-    if (operation->type == cudaGraphNodeTypeEmpty && work.prerequisites.count == 0)
+    bool is_instant = operation->type == cudaGraphNodeTypeEmpty || operation->type == cudaGraphNodeTypeEventRecord;
+    if (is_instant && work.prerequisites.count == 0) {
+        operation_run(operation);
         return 0;
+    }
     pending[pending_count++] = work;
     if (operation->type == cudaGraphNodeTypeHost) {
-        if (!has_host_thread[work.device])
-            start_host_thread(work.device);
+        start_thread(serve_host_calls, work.device, &has_host_thread[work.device]);
+        host_calls++;
         process_wake();
     }
     return first_ticket + pending_count - 1;

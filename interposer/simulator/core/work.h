@@ -1,6 +1,7 @@
-/* Work that has been submitted and has not completed. It completes as late as a real card might complete it: when it is
- * waited for or asked about, or when a host function is behind it. Host functions run at once, on a thread per device.
- */
+/* Work that has been submitted and has not completed. It completes when it is waited for or asked about, when a host
+ * function is behind it, or, once there are kernels, when nothing has asked for a while. Host functions run at once, on
+ * a thread per device. Whatever completes work may let go of the lock, and other threads may change any state
+ * meanwhile. */
 #ifndef INTERPOSER_SIMULATOR_CORE_WORK_H
 #define INTERPOSER_SIMULATOR_CORE_WORK_H
 
@@ -22,11 +23,14 @@ typedef struct {
 Ticket work_submit(const Operation *operation, Order order, void *staging);
 bool work_is_complete(Ticket ticket);
 
-/* Completes the work and all before it, unless a host function is in the way. Returns whether it did. */
+/* Completes the work and all before it, unless a host function or a kernel that polls is in the way. Returns whether it
+ * did. */
 bool work_advance(Ticket ticket);
-/* These wait for host functions, and other threads may change any state meanwhile. NULL means every context. */
+/* These wait for those too. NULL means every context. */
 void work_finish(Ticket ticket);
 void work_finish_context(const Context *context);
 void work_advance_all(void);
+/* At the end of a call: completes the older half of a long queue. */
+void work_bound_queue(void);
 
 #endif

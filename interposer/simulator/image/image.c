@@ -1,8 +1,7 @@
-/* A fat binary is a header and a row of entries, one for each architecture and format, each perhaps compressed. Any of
- * them describes the same kernels, so this takes a cubin before PTX, and the one nearest to the simulated card. */
+/* A fat binary is a header and a row of entries, one for each architecture and format, each perhaps compressed. Of each
+ * format this takes the one nearest to the simulated card. Code that was linked on the device side has a cubin only,
+ * and a list of the fat binaries that went into it, which have the PTX. */
 #include "interposer/simulator/image/image.h"
-
-#include "interposer/simulator/machine/list.h"
 
 #include <dlfcn.h>
 #include <elf.h>
@@ -18,6 +17,7 @@ enum { ENTRY_PTX = 1, ENTRY_CUBIN = 2, PACKED_BY_LZ4 = 0x2000, PACKED_BY_ZSTD = 
 typedef struct {
     uint32_t magic, version;
     const void *fat_binary;
+    const void *const *linked; /* in version 2, up to a null pointer */
 } Wrapper;
 
 typedef struct {
@@ -40,81 +40,89 @@ static void *private_function(const char *library, const char *name) {
     return handle ? dlsym(handle, name) : NULL;
 }
 
-static bool unpack(const Entry *entry, const char *payload, Image *image) {
+static bool unpack(const Entry *entry, const char *payload, char *bytes, Image *image) {
+    size_t size = entry->unpacked_bytes;
     if (entry->flags & PACKED_BY_ZSTD) {
         size_t (*zstd)(void *, size_t, const void *, size_t) = private_function("libzstd.so.1", "ZSTD_decompress");
-        return zstd && zstd(image->bytes, image->size, payload, entry->packed_bytes) <= image->size;
+        image->missing_library = zstd ? image->missing_library : "libzstd.so.1";
+        return zstd && zstd(bytes, size, payload, entry->packed_bytes) <= size;
     }
     int (*lz4)(const char *, char *, int, int) = private_function("liblz4.so.1", "LZ4_decompress_safe");
-    return lz4 && lz4(payload, image->bytes, (int)entry->packed_bytes, (int)image->size) >= 0;
+    image->missing_library = lz4 ? image->missing_library : "liblz4.so.1";
+    return lz4 && lz4(payload, bytes, (int)entry->packed_bytes, (int)size) >= 0;
 }
 
-static int preference(const Entry *entry) {
-    if (entry->kind != ENTRY_CUBIN && entry->kind != ENTRY_PTX)
-        return 0;
+static int distance_from_card(const Entry *entry) {
     int distance = CARD_ARCHITECTURE - (int)entry->architecture;
-    return (entry->kind == ENTRY_CUBIN ? 2000 : 1000) - (distance >= 0 ? distance : 100 - distance);
+    return distance >= 0 ? distance : 100 - distance;
 }
 
-static void make_room(Image *image, size_t size, bool is_cubin) {
-    *image = (Image){.bytes = must_allocate(size + 1), .size = size, .is_cubin = is_cubin};
-}
-
-static bool open_fat_binary(Image *image, const FatBinary *fat) {
+static const Entry *best_entry(const FatBinary *fat, int kind) {
     const char *next = (const char *)fat + fat->header_bytes, *end = next + fat->entry_bytes;
     const Entry *best = NULL;
     while (next + sizeof(Entry) <= end && ((const Entry *)next)->header_bytes >= sizeof(Entry)) {
         const Entry *entry = (const Entry *)next;
-        if (preference(entry) > (best ? preference(best) : 0))
+        if (entry->kind == kind && (!best || distance_from_card(entry) < distance_from_card(best)))
             best = entry;
         next += entry->header_bytes + entry->payload_bytes;
     }
-    if (!best)
-        return false;
-    const char *payload = (const char *)best + best->header_bytes;
-    bool packed = best->flags & (PACKED_BY_LZ4 | PACKED_BY_ZSTD);
-    make_room(image, packed ? best->unpacked_bytes : best->payload_bytes, best->kind == ENTRY_CUBIN);
-    image->architecture = (int)best->architecture;
-    if (packed)
-        return unpack(best, payload, image);
-    memcpy(image->bytes, payload, image->size);
-    return true;
+    return best;
+}
+
+/* Followed by a zero byte. NULL if it cannot be unpacked. */
+static char *read_entry(Image *image, const Entry *entry, size_t *size) {
+    const char *payload = (const char *)entry + entry->header_bytes;
+    bool is_packed = entry->flags & (PACKED_BY_LZ4 | PACKED_BY_ZSTD);
+    *size = is_packed ? entry->unpacked_bytes : entry->payload_bytes;
+    char *bytes = must_allocate(*size + 1);
+    if (!is_packed)
+        return memcpy(bytes, payload, *size);
+    if (unpack(entry, payload, bytes, image))
+        return bytes;
+    free(bytes);
+    return NULL;
+}
+
+static void take_ptx(Image *image, const FatBinary *fat) {
+    const Entry *entry = best_entry(fat, ENTRY_PTX);
+    char *text = entry ? read_entry(image, entry, &(size_t){0}) : NULL;
+    if (text)
+        list_append(&image->texts, text);
 }
 
 static bool starts_with(const void *data, uint32_t magic) {
     return strncmp(data, (const char *)&magic, sizeof magic) == 0;
 }
 
-static bool open_any(Image *image, const void *data) {
-    if (starts_with(data, WRAPPER_MAGIC))
-        data = ((const Wrapper *)data)->fat_binary;
-    if (starts_with(data, FAT_BINARY_MAGIC))
-        return open_fat_binary(image, data);
-    bool is_cubin = strncmp(data, ELFMAG, SELFMAG) == 0;
-    make_room(image, is_cubin ? cubin_size(data) : strlen(data), is_cubin);
-    memcpy(image->bytes, data, image->size);
-    image->architecture = is_cubin ? cubin_architecture(image) : ptx_architecture(image);
-    return image->architecture > 0;
+static void open_fat_binary(Image *image, const FatBinary *fat, const void *const *linked) {
+    const Entry *entry = best_entry(fat, ENTRY_CUBIN);
+    if (entry && (image->cubin.bytes = read_entry(image, entry, &image->cubin.size)))
+        image->cubin.architecture = (int)entry->architecture;
+    take_ptx(image, fat);
+    for (bool is_whole = image->texts.count; !is_whole && linked && *linked; linked++)
+        if (starts_with(*linked, FAT_BINARY_MAGIC))
+            take_ptx(image, *linked);
 }
 
 bool image_open(Image *image, const void *data) {
     *image = (Image){0};
-    if (open_any(image, data))
-        return true;
-    image_close(image);
-    return false;
+    const Wrapper *wrapper = starts_with(data, WRAPPER_MAGIC) ? data : NULL;
+    data = wrapper ? wrapper->fat_binary : data;
+    if (starts_with(data, FAT_BINARY_MAGIC)) {
+        open_fat_binary(image, data, wrapper && wrapper->version == 2 ? wrapper->linked : NULL);
+    } else if (strncmp(data, ELFMAG, SELFMAG) == 0) {
+        image->cubin = (Cubin){must_duplicate(data, cubin_size(data)), cubin_size(data), 0};
+        image->cubin.architecture = cubin_architecture(&image->cubin);
+    } else if (strstr(data, ".version") || strstr(data, ".target")) {
+        list_append(&image->texts, must_duplicate(data, strlen(data) + 1));
+    }
+    return image->cubin.bytes || image->texts.count;
 }
 
 void image_close(Image *image) {
-    free(image->bytes);
+    free(image->cubin.bytes);
+    for (size_t i = 0; i < image->texts.count; i++)
+        free(image->texts.items[i]);
+    list_clear(&image->texts);
     *image = (Image){0};
-}
-
-bool image_kernel(const Image *image, const char *name, KernelFacts *facts) {
-    *facts = (KernelFacts){0};
-    return image->bytes && (image->is_cubin ? cubin_kernel : ptx_kernel)(image, name, facts);
-}
-
-size_t image_variable(const Image *image, const char *name, void *value, size_t capacity) {
-    return image->bytes ? (image->is_cubin ? cubin_variable : ptx_variable)(image, name, value, capacity) : 0;
 }

@@ -68,26 +68,38 @@ static int visit_object(struct dl_phdr_info *object, size_t size, void *unused) 
     return 0;
 }
 
+static atomic_int major;
+
+void machine_note_static_runtime(int version) {
+    major = version;
+}
+
 /* Symbol versions do not survive forwarding by name, so this asks which runtime the program was linked with. */
 int machine_runtime_major(void) {
-    static atomic_int major;
     if (!major)
         major = dl_iterate_phdr(visit_object, NULL);
     return major ? major : CUDART_VERSION / 1000;
 }
 
 __attribute__((weak)) void cudaguard_note_unsupported(const char *what);
-__attribute__((weak)) void cudaguard_note_skipped_kernel(void);
+__attribute__((weak)) void cudaguard_note_unreadable(const char *why);
 __attribute__((weak)) void cudaguard_note_simulated_call(void);
 
+static atomic_bool has_refused;
+
 void machine_note_unsupported(const char *what) {
+    has_refused = true;
     if (cudaguard_note_unsupported)
         cudaguard_note_unsupported(what);
 }
 
-void machine_note_skipped_kernel(void) {
-    if (cudaguard_note_skipped_kernel)
-        cudaguard_note_skipped_kernel();
+bool machine_has_refused(void) {
+    return has_refused;
+}
+
+void machine_note_unreadable(const char *why) {
+    if (cudaguard_note_unreadable)
+        cudaguard_note_unreadable(why);
 }
 
 void machine_note_simulated_call(void) {

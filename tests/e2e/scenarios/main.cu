@@ -1,19 +1,6 @@
 #include "scenario.cuh"
 
-#include <map>
-#include <string>
-
-static auto &scenarios() {
-    static std::map<std::string, void (*)()> all;
-    return all;
-}
-
-int add_scenario(const char *name, void (*run)()) {
-    scenarios()[name] = run;
-    return 0;
-}
-
-int main(int, char **arguments) { scenarios().at(arguments[1])(); }
+#include "runner.cuh"
 
 #include "callbacks.cuh"
 #include "memory.cuh"

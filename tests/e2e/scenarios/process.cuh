@@ -69,14 +69,13 @@ SCENARIO(exit_handler_younger_than_cuda) {
 
 SCENARIO(threads_work_side_by_side) {
     std::vector<std::thread> threads;
-    fill<<<1, kCount>>>(on_device(), 0); // nvcc's stub sets itself up without a lock
-
     for (int i = 0; i < 4; i++) {
         threads.emplace_back([] {
             Stream stream;
             for (int round = 0; round < 50; round++) {
                 int *values = on_device();
-                fill<<<1, kCount, 0, stream>>>(values, round);
+                void *arguments[] = {&values, &round}; // the stub behind <<<>>> writes a static without a lock
+                OK(cudaLaunchKernel((void *)fill, 1, kCount, arguments, 0, stream));
                 OK(cudaFree(values));
             }
         });

@@ -61,9 +61,16 @@ static __global__ void relax_edge(int *next, const int *grid, int columns, int) 
     next[columns + threadIdx.x] = grid[threadIdx.x];
 }
 
+static int *cleared() {
+    int *values = on_device();
+    OK(cudaMemset(values, 0, kBytes));
+    OK(cudaDeviceSynchronize());
+    return values;
+}
+
 SCENARIO(halo_is_exchanged_beside_the_interior) {
     Stream inner, outer;
-    int *grid = on_device(), *next = on_device();
+    int *grid = cleared(), *next = on_device();
     relax<<<16, 16, 0, inner>>>(next, grid, 16, 16);
     relax_edge<<<1, 16, 0, outer>>>(next, grid, 16, 16);
     OK(cudaMemcpyAsync(next + 15 * 16, next + 16, 16 * sizeof(int), cudaMemcpyDefault, outer));
@@ -73,7 +80,7 @@ SCENARIO(halo_is_exchanged_beside_the_interior) {
 SCENARIO(middle_row_is_read_beside_the_interior) {
     Stream inner, outer;
     int *next = on_device(), *row = pinned();
-    relax<<<16, 16, 0, inner>>>(next, on_device(), 16, 16);
+    relax<<<16, 16, 0, inner>>>(next, cleared(), 16, 16);
     OK(cudaMemcpyAsync(row, next + 8 * 16, 16 * sizeof(int), cudaMemcpyDefault, outer)); // finds: stream-race
     OK(cudaDeviceSynchronize());
 }

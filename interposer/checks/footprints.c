@@ -1,0 +1,90 @@
+/* stream-race between an executed kernel and other work, from the bytes that both have touched. */
+#include "interposer/checks/checks.h"
+#include "interposer/checks/draft.h"
+
+typedef struct {
+    uint64_t address;
+    Deed deeds[2];
+} Overlap;
+
+static const Stretch *first_with(const Part *part, Deed deed) {
+    const Stretch *stretch = part->stretches;
+    while (stretch < part->stretches + part->count && stretch->deed < deed)
+        stretch++;
+    return stretch;
+}
+
+static uint64_t first_shared_byte(const Part *one, Deed one_deed, const Part *other, Deed other_deed) {
+    const Stretch *a = first_with(one, one_deed), *a_end = first_with(one, one_deed + 1);
+    const Stretch *b = first_with(other, other_deed), *b_end = first_with(other, other_deed + 1);
+    while (a < a_end && b < b_end) {
+        if (a->start < b->end && b->start < a->end)
+            return a->start > b->start ? a->start : b->start;
+        if (a->end <= b->start)
+            a++;
+        else
+            b++;
+    }
+    return 0;
+}
+
+/* A kernel may look at what another updates atomically. One that polls may have waited for the other work by itself. */
+static bool conflict(const Part *one, Deed one_deed, const Part *other, Deed other_deed) {
+    if (one->awaits || other->awaits || (!one->is_kernel && !other->is_kernel))
+        return false;
+    return one_deed == DEED_WRITES || other_deed == DEED_WRITES ||
+           (one_deed != other_deed && one->is_kernel != other->is_kernel);
+}
+
+static Overlap find_overlap(const Part *one, const Part *other) {
+    for (Deed a = 0; a < DEED_COUNT; a++) {
+        for (Deed b = 0; b < DEED_COUNT; b++) {
+            uint64_t address = conflict(one, a, other, b) ? first_shared_byte(one, a, other, b) : 0;
+            if (address)
+                return (Overlap){address, {a, b}};
+        }
+    }
+    return (Overlap){0};
+}
+
+static ChannelSubject subject_of(const PastLaunch *launch, const Allocation *allocation) {
+    for (int i = 0; allocation && launch->kernel && i < launch->kernel->parameter_count; i++) {
+        const KernelParameter *parameter = &launch->kernel->parameters[i];
+        if (parameter->kind == PARAMETER_POINTER && parameter->offset + sizeof(void *) <= launch->bytes &&
+            memory_at(launch->arguments[parameter->offset / sizeof(void *)]) == allocation)
+            return (ChannelSubject){CHANNEL_LAUNCH, i + 1};
+    }
+    return (ChannelSubject){0};
+}
+
+static void report(const Submission *later, Deed deed, const Submission *earlier, Deed earlier_deed, uint64_t address) {
+    const PastLaunch *launch = &later->launch;
+    const Allocation *allocation = memory_at(address);
+    Draft *draft = launch->explained || earlier->launch.explained
+                       ? NULL
+                       : draft_of_submission(later, launch->stack, RULE_STREAM_RACE, SEVERITY_ERROR);
+    if (!draft)
+        return;
+    uintptr_t start = allocation ? memory_start(allocation) : address;
+    draft_say(draft, subject_of(launch, allocation),
+              "%s%s%s %s byte %" PRIu64 " of " NAMED " while another stream may still be using it",
+              launch->kernel ? "kernel '" : "", launch->kernel ? launch->kernel->name : launch->function->name,
+              launch->kernel ? "'" : "", deed == DEED_READS ? "reads" : "writes", address - start, start);
+    if (allocation)
+        draft_origin(draft, &allocation->resource);
+    draft_note(draft, earlier->launch.stack, "this %s it in the other stream, and nothing orders the two",
+               earlier_deed == DEED_READS ? "reads" : "writes");
+    draft_send(draft);
+}
+
+void check_footprint(const Submission *submission, const Part *part) {
+    for (const Submission *rival = NULL; (rival = submissions_next_rival(submission, rival));) {
+        Overlap overlap = {0};
+        for (const Part *other = rival->parts; other && !overlap.address; other = other->next)
+            overlap = find_overlap(part, other);
+        if (overlap.address && rival->serial < submission->serial)
+            report(submission, overlap.deeds[0], rival, overlap.deeds[1], overlap.address);
+        else if (overlap.address)
+            report(rival, overlap.deeds[1], submission, overlap.deeds[0], overlap.address);
+    }
+}

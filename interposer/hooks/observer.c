@@ -1,0 +1,70 @@
+/* What the simulator tells cudaguard of the work that it executes. This may come on any thread, and long after the
+ * call. */
+#include "interposer/checks/checks.h"
+#include "interposer/common/export.h"
+#include "interposer/state/lock.h"
+#include "interposer/state/threads.h"
+#include "interposer/state/tracker.h"
+
+#include <errno.h>
+
+static Submission *hold(bool is_kernel) {
+    const Thread *thread = thread_role.in_call ? thread_known() : NULL;
+    Submission *submission = thread ? thread->call.submission : NULL;
+    channel_count(COUNTER_KERNELS_LAUNCHED, is_kernel);
+    if (submission)
+        submission->references++;
+    return submission;
+}
+
+static Executed describe(const Submission *submission, const char *symbol, int status) {
+    Executed executed = {submission, .status = status};
+    Kernel kernel = {0};
+    kernel_read_name(&kernel, symbol);
+    memcpy(executed.name, kernel.name, sizeof executed.name);
+    return executed;
+}
+
+static void report(Submission *submission, const char *symbol, const Incident *incident, int status) {
+    Executed kernel = describe(submission, symbol, status);
+    state_lock();
+    check_incident(&kernel, incident);
+    if (incident->is_fatal)
+        tracker_note_fault(status);
+    state_unlock();
+}
+
+static void complete(Submission *submission, const Completion *completion) {
+    bool was_left = completion->reason || completion->was_skipped;
+    if (completion->symbol)
+        channel_count(was_left ? COUNTER_KERNELS_NOT_EXECUTED : COUNTER_KERNELS_EXECUTED, 1);
+    if (completion->reason)
+        channel_gap("kernel '%s', which was not executed: %s", describe(NULL, completion->symbol, 0).name,
+                    completion->reason);
+    if (!submission)
+        return;
+    state_lock();
+    const Part *part = submissions_add_part(submission, completion);
+    if (part)
+        check_footprint(submission, part);
+    if (completion->reason)
+        check_unexecuted_arguments(submission);
+    submissions_release(submission);
+    state_unlock();
+}
+
+static Observer observer = {.hold = hold, .report = report, .progress = channel_progress, .complete = complete};
+
+static void read_wishes(void) {
+    const ChannelSettings *settings = channel_settings();
+    observer.skips_kernels = settings->skips_kernels;
+    observer.watches_races = !(settings->disabled >> RULE_KERNEL_RACE & 1);
+    observer.watches_unwritten = !(settings->disabled >> RULE_UNINITIALIZED_DEVICE_READ & 1);
+    observer.wants_footprints = !settings->skips_kernels && !(settings->disabled >> RULE_STREAM_RACE & 1);
+}
+
+EXPORT(const Observer *, cudaguard_observer, (void)) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_wishes);
+    return channel_settings()->simulate ? &observer : NULL;
+}

@@ -1,0 +1,48 @@
+static __global__ void write_every_other(int *values, int first) { values[2 * T + first] = T + first; }
+static __global__ void add_up(const int *values, int *sum) { atomicAdd(sum, values[T]); }
+
+SCENARIO(streams_interleave_their_elements) {
+    Owned own;
+    Stream one, other;
+    int *values = own.zeros(64);
+    write_every_other<<<1, 32, 0, one>>>(values, 0);
+    write_every_other<<<1, 32, 0, other>>>(values, 1);
+    OK(cudaDeviceSynchronize());
+}
+
+SCENARIO(streams_overlap_in_one_element) {
+    Owned own;
+    Stream one, other;
+    int *values = own.zeros(256);
+    write_every_other<<<1, 32, 0, one>>>(values, 0);
+    write_every_other<<<1, 32, 0, other>>>(values, 62); // finds: stream-race
+    OK(cudaStreamSynchronize(other));
+}
+
+SCENARIO(reader_does_not_wait_for_the_writer) {
+    Owned own;
+    Stream one, other;
+    int *values = own.fresh(32), *sum = own.zeros(1);
+    fill<<<1, 32, 0, one>>>(values, 1);
+    add_up<<<1, 32, 0, other>>>(values, sum); // finds: stream-race
+    OK(cudaStreamSynchronize(other));
+}
+
+SCENARIO(pitched_fill_beside_and_across_a_kernel) {
+    Owned own;
+    Stream one, other;
+    int *values = own.zeros(64);
+    write_every_other<<<1, 32, 0, one>>>(values, 0);
+    OK(cudaMemset2DAsync(values + 1, 8, 1, 4, 32, other));
+    OK(cudaMemset2DAsync(values + 1, 16, 1, 5, 16, other)); // finds: stream-race
+}
+
+SCENARIO(streams_count_into_one_place) {
+    Owned own;
+    Stream one, other;
+    int *values = own.counting(32), *sum = own.zeros(1);
+    add_up<<<1, 32, 0, one>>>(values, sum);
+    add_up<<<1, 32, 0, other>>>(values, sum);
+    OK(cudaDeviceSynchronize());
+    REQUIRE(fetch(sum) == 992);
+}
