@@ -89,6 +89,12 @@ def test_findings_repeat_on_any_number_of_cores(simulated, program, name):
     assert alone and [stories() for _ in range(3)] == [alone] * 3
 
 
+def test_a_race_that_a_card_survives_gives_its_result(simulated, program):
+    assert simulated("--error-exitcode", 0, program, "race_that_a_card_survives").status == 0
+    assert simulated("--disable", "kernel-race", program, "race_that_a_card_survives").status == 0
+    assert simulated(program, "volatile_race_that_a_card_survives").status == 0
+
+
 def test_untouched_device_memory_costs_nothing(cudaguard, program):
     measure = (
         "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); print(resource.getrusage(-1)[2])"

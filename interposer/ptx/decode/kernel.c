@@ -188,6 +188,8 @@ static void bind_instruction(Linker *linker, Instruction *instruction) {
     instruction->site = kernel->sites.count;
     if (has_trait(instruction, TRAIT_READS | TRAIT_WRITES))
         PUSH(&linker->module->arena, kernel->sites, instruction);
+    kernel->has_volatile_shared |=
+        has(instruction, WORD_volatile) && instruction->space != SPACE_GLOBAL && is_common_memory(instruction->space);
     kernel->polls |= has_trait(instruction, TRAIT_READS) && instruction->space != SPACE_SHARED &&
                      (is_coherent(instruction) || is_atomic(instruction)) && !instruction->is_result_unused;
 }

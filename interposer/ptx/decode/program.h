@@ -101,7 +101,7 @@ struct PtxKernel {
     ARRAY(SharedVariable) shared;     /* by range */
     ARRAY(const Instruction *) sites; /* that access memory */
     ARRAY(Root) written_roots;        /* of the global memory that it may store to */
-    bool writes_anywhere;
+    bool writes_anywhere, has_volatile_shared;
     bool polls; /* so that its blocks may wait for each other */
 };
 
@@ -152,6 +152,11 @@ static inline const Term *address_of(const Instruction *instruction) {
 static inline bool is_coherent(const Instruction *instruction) {
     return has(instruction, WORD_volatile) || has(instruction, WORD_relaxed) || has(instruction, WORD_acquire) ||
            has(instruction, WORD_release) || has(instruction, WORD_cg) || has(instruction, WORD_cv);
+}
+
+/* Whether other threads may write it. */
+static inline bool is_common_memory(Space space) {
+    return space <= SPACE_GLOBAL || space == SPACE_SHARED;
 }
 
 static inline bool is_atomic(const Instruction *instruction) {

@@ -76,8 +76,10 @@ static void check_same_place(Warp *warp, const Op *op, Mask lanes, Barrier *barr
         return;
     }
     Witness other = {barrier->first->instruction, .block = warp->block->index, .thread = barrier->first_thread};
-    incident_report(warp, &(Report){INCIDENT_BARRIERS_DIFFER, witness_of(warp, op->instruction, first_lane(lanes)),
-                                    .other = other});
+    Witness own = witness_of(warp, op->instruction, first_lane(lanes));
+    bool is_higher = own.thread > other.thread; /* which came first says nothing */
+    incident_report(warp,
+                    &(Report){INCIDENT_BARRIERS_DIFFER, is_higher ? own : other, .other = is_higher ? other : own});
 }
 
 /* A constant's row is 32 bits wide, and so is any register that may stand here. */

@@ -42,6 +42,7 @@ PtxLaunch *ptx_launch_create(const PtxKernel *kernel, const PtxConfiguration *co
     launch->thread_count = block[0] * block[1] * block[2];
     launch->warp_count = (launch->thread_count + LANES - 1) / LANES;
     launch->most_residents = PROCESSORS * least(RESIDENT_BLOCKS, RESIDENT_THREADS / LANES / launch->warp_count);
+    launch->may_race = !configuration->watches_races || kernel->has_volatile_shared;
     launch->faulted_block = UINT64_MAX;
     pthread_mutex_init(&launch->lock, NULL);
     pthread_cond_init(&launch->news, NULL);

@@ -59,8 +59,9 @@ struct Warp {
     uint32_t index;
     Mask alive;
     uint32_t tainted_registers;
-    enum { KEEPS_GOING, YIELDS, SPINS } turn;
-    bool is_forced; /* to go on without the lanes that it was waiting for */
+    enum { KEEPS_GOING, YIELDS, STEPS, SPINS } turn;
+    unsigned step_traits; /* whether it last loaded or stored */
+    bool is_forced;       /* to go on without the lanes that it was waiting for */
     bool has_polled;
     uint32_t spins;
     uint64_t poll, recent_polls[2]; /* hashes of what it polled in this lap, and in the last two */
@@ -136,6 +137,7 @@ struct PtxLaunch {
     char *inputs, *arguments;
     View *parameters, *workspace;
     bool is_parallel;
+    atomic_bool may_race;
 
     unsigned time_shift, block_shift; /* in a stamp */
     uint32_t last_time;

@@ -4,6 +4,7 @@
 
 #include "interposer/ptx/watch/taint.h"
 
+enum { TURNS_IN_STEP = 4 }; /* of a worker's fuel */
 enum { LAPS_IN_A_TURN = 1024, SPINS_BEFORE_REST = 6, MOST_SPINS_IN_A_TURN = 64 };
 
 static void make_local_room(Warp *warp, uint32_t top) {
@@ -60,6 +61,7 @@ void warp_start(Warp *warp) {
     const Routine *entry = launch->kernel->entry;
     warp->alive = (Mask)low_bits(ALL_LANES, launch->thread_count - warp->index * LANES);
     warp->released = warp->acquired = warp->spins = 0;
+    warp->turn = KEEPS_GOING;
     warp->poll = warp->recent_polls[0] = warp->recent_polls[1] = warp->clock = warp->clock_step = 0;
     memset(warp->met, 0, sizeof warp->met);
     warp->path_count = 1;
@@ -203,27 +205,53 @@ static const Op *run_path(Warp *warp, const Op *op) {
     return op;
 }
 
-static const Op *run_tainted_path(Warp *warp, const Op *op) {
-    do
-        op = taint_step(warp, op, guarded_lanes(warp, op));
-    while ((uintptr_t)op < (uintptr_t)warp->stop && warp->tainted_registers);
+/* A card runs a block's warps side by side, so a program may get right results for years though a barrier is missing.
+ * It gets them here too if the warps keep in step, which is slower. They do where a race is known or would not be seen,
+ * and at the start of the first block, which shows most races. */
+static bool keeps_in_step(const Block *block) {
+    return block->launch->may_race || (!block->index && block->busy_turns < TURNS_IN_STEP);
+}
+
+/* In step, a warp's turn holds only loads or only stores. */
+static bool ends_step(Warp *warp, const Instruction *instruction) {
+    unsigned traits = instruction->form->traits & (TRAIT_READS | TRAIT_WRITES), before = warp->step_traits;
+    if ((traits != TRAIT_READS && traits != TRAIT_WRITES) || !is_common_memory(instruction->space))
+        return false;
+    warp->step_traits = traits;
+    return before && before != traits && warp->block->ready != lane_bit(warp->index);
+}
+
+static const Op *run_path_slowly(Warp *warp, const Op *op, bool is_in_step) {
+    do {
+        Mask lanes = guarded_lanes(warp, op);
+        if (is_in_step && lanes && ends_step(warp, op->instruction)) {
+            warp->turn = STEPS;
+            break;
+        }
+        op = warp->tainted_registers ? taint_step(warp, op, lanes) : lanes ? op->run(warp, op, lanes) : op + 1;
+    } while ((uintptr_t)op < (uintptr_t)warp->stop && (is_in_step || warp->tainted_registers));
     return op;
 }
 
 void warp_run(Warp *warp) {
     Block *block = warp->block;
-    warp->laps = LAPS_IN_A_TURN;
+    if (warp->turn != STEPS) {
+        warp->laps = LAPS_IN_A_TURN;
+        warp->has_polled = false;
+        warp->step_traits = 0;
+    }
     warp->turn = KEEPS_GOING;
-    warp->has_polled = false;
+    int32_t laps = warp->laps;
+    bool is_in_step = keeps_in_step(block);
     while (warp->turn == KEEPS_GOING && !block->is_stopped) {
         const Op *op = pick(warp);
         if (!op) {
             block->ready &= ~lane_bit(warp->index);
             break;
         }
-        op = warp->tainted_registers ? run_tainted_path(warp, op) : run_path(warp, op);
+        op = is_in_step || warp->tainted_registers ? run_path_slowly(warp, op, is_in_step) : run_path(warp, op);
         if (op != PARKED)
             warp_park(warp, op, warp->lanes, PATH_READY);
     }
-    block->worker->fuel -= LAPS_IN_A_TURN - warp->laps + 1;
+    block->worker->fuel -= laps - warp->laps + 1;
 }

@@ -137,6 +137,8 @@ static bool is_later(const Visit *visit, const Witness *one, const Witness *othe
 static void report(const Visit *visit, Stamp old, Stamp stamp, uint64_t offset) {
     Witness earlier = witness_in(visit, old),
             own = witness_of(visit->warp, visit->instruction, thread_in(stamp) % LANES);
+    if (!visit->block->launch->may_race)
+        visit->block->launch->may_race = true;
     own.deed = witness_in(visit, stamp).deed;
     earlier.block = in_same_block(visit->block->launch, old, stamp) ? own.block : earlier.block;
     bool is_swapped = is_later(visit, &earlier, &own);

@@ -172,3 +172,30 @@ SCENARIO(many_blocks_overrun_and_race) {
         values[I + 3000] = 1; // finds: kernel-out-of-bounds
     });
 }
+
+// A card's warps run side by side, so it gives what the author meant. The finding must not come with a wrong result.
+template <typename Word> void broadcast_without_a_second_barrier() {
+    Owned own;
+    int *out = own.fresh(300 * 128), rounds = 5;
+    run<<<300, 128>>>(KERNEL {
+        __shared__ Word chosen;
+        int sum = 0;
+#pragma unroll 1
+        for (int round = 1; round <= rounds; round++) {
+            if (T == 0)
+                chosen = round;
+            __syncthreads();
+            sum += chosen;
+        }
+        out[I] = sum;
+    });
+    REQUIRE(fetch(out + 127) == 15 && fetch(out + 300 * 128 - 1) == 15);
+}
+
+SCENARIO(race_that_a_card_survives) { // and is left to a test of its own
+    broadcast_without_a_second_barrier<int>();
+}
+
+SCENARIO(volatile_race_that_a_card_survives) { // and is left to a test of its own
+    broadcast_without_a_second_barrier<volatile int>();
+}
