@@ -51,6 +51,7 @@ class Case:
     allowed: set[Site] = field(default_factory=set)
     allowed_rules: set[str] = field(default_factory=set)
     link: list[str] = field(default_factory=list)
+    lint_flags: list[str] = field(default_factory=list)
     gpus: int = 1
     lint_only: bool = False
     notes_count: bool = False
@@ -75,6 +76,8 @@ def read_case(path: Path, tool: str, simulated: bool = False) -> Case:
                 case.gpus = int(m[1])
             if m := re.match(r"// link: (.*)", line):
                 case.link += shlex.split(m[1])
+            if m := re.match(r"// lint: (.*)", line):
+                case.lint_flags += shlex.split(m[1])
             case.lint_only |= line.startswith("// lint-only")
             case.notes_count |= line.startswith("// notes-count")
             for tag, rules in TAG.findall(line.partition("//")[2]):
@@ -109,7 +112,7 @@ def findings(case: Case, run: Run) -> list[dict[str, Any]]:
         report = Path(scratch, "report.jsonl")
         command: list[str | Path] = [run.bin.resolve() / f"cuda{run.tool}", "--format", "json", "-o", report]
         if run.tool == "lint":
-            command += ["--cache-dir", run.cache.resolve() / "cudalint", case.path]
+            command += ["--cache-dir", run.cache.resolve() / "cudalint", case.path, "--", "-DNO_MAIN", *case.lint_flags]
         else:
             command += ["--simulate"] if run.simulate else []
             command += ["--virtual-gpus", str(case.gpus)] if case.gpus > 1 else []

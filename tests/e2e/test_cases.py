@@ -22,8 +22,7 @@ def name_of(path):
 def jobs():
     for path in score.find_cases([TESTCASES]):
         yield pytest.param("lint", path, id=f"lint-{name_of(path)}")
-        # The batches were written for cudalint, and compiling them would double the time of the whole suite.
-        if not name_of(path).startswith("batches/") and not score.read_case(path, "guard").lint_only:
+        if not score.read_case(path, "guard").lint_only:
             yield pytest.param("guard", path, id=f"guard-{name_of(path)}")
 
 

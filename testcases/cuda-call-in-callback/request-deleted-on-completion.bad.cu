@@ -1,0 +1,35 @@
+// Bug: a host function deletes a request whose destructor frees device memory
+// lint-only
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+
+inline void serve(cudaError_t code) {
+    if (code != cudaSuccess) {
+        std::fprintf(stderr, "fatal: %s\n", cudaGetErrorString(code));
+        std::abort();
+    }
+}
+
+static std::atomic<int> answered{0};
+
+struct Request {
+    char *reply = nullptr;
+    Request() { serve(cudaMalloc(&reply, 4096)); }
+    ~Request() { serve(cudaFree(reply)); }  // expect: cuda-call-in-callback
+};
+
+int main() {
+    cudaStream_t stream;
+    serve(cudaStreamCreate(&stream));
+    auto *request = new Request;
+    serve(cudaMemsetAsync(request->reply, ' ', 4096, stream));
+    cudaHostFn_t finished = [](void *context) {
+        ++answered;
+        delete static_cast<Request *>(context);
+    };
+    serve(cudaLaunchHostFunc(stream, finished, request));
+    serve(cudaStreamSynchronize(stream));
+    serve(cudaStreamDestroy(stream));
+    return answered == 1 ? 0 : 1;
+}

@@ -1,0 +1,18 @@
+// lint-only
+#include "net.h"
+#include <stdio.h>
+
+static int save(layer l, FILE *out) {
+    layer_pull(&l);
+    return fwrite(l.weights_gpu, sizeof(float), l.count, out) != l.count;  // expect: host-deref-device-ptr
+}
+
+int main(void) {
+    layer dense;
+    FILE *out = tmpfile();
+    if (!out) return 1;
+    layer_init(&dense, 300);
+    int failed = save(dense, out);
+    layer_drop(&dense);
+    return fclose(out) || failed;
+}
