@@ -1,9 +1,10 @@
 /* cudalint: find the sources, parse them to IR (or take it from shards), analyse it, and report. */
+#include "analyzer/ir/serialize.h"
 #include "analyzer/project/analysis.h"
-#include "analyzer/project/parse.h"
+#include "analyzer/project/parsing/parse.h"
 #include "analyzer/project/shard.h"
-#include "analyzer/project/summary.h"
-#include "analyzer/project/unit.h"
+#include "analyzer/project/units/summary.h"
+#include "analyzer/project/units/unit.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -39,6 +40,19 @@ static void protect_sources(const Project *project, Targets *targets) {
     }
 }
 
+static bool dump_units(const GPtrArray *units) {
+    for (guint i = 0; i < units->len; i++) {
+        const Unit *unit = units->pdata[i];
+        printf("unit %s  ; %s\n", unit->path,
+               unit->failure   ? unit->failure
+               : unit->variant ? unit->variant
+                               : "first parse");
+        if (unit->ir)
+            ir_print(stdout, unit->ir);
+    }
+    return true;
+}
+
 static bool check_sources(const Options *options, Report *report, GError **error) {
     g_auto(Project) project = {0};
     if (!project_discover(&project, options, report_config(report), error))
@@ -50,8 +64,10 @@ static bool check_sources(const Options *options, Report *report, GError **error
         shard_select(&project, options);
     g_autoptr(Cache) cache = open_cache(options, error);
     g_autoptr(GPtrArray) units = units_new();
-    if (!cache || !parse_project(&project, options, cache, units, error))
+    if (!cache || !parse_project(&project, options, report_config(report), cache, units, error))
         return false;
+    if (options->dump_ir)
+        return dump_units(units);
     summary_add_notices(report, project.notices);
     if (options->shard_count)
         shard_export(report, &project, options, units);
@@ -84,7 +100,7 @@ static ReportOutcome run(Report *report, char **arguments, GError **error) {
     if (!report_open(report, error) ||
         !(report_merge_requested(report) ? merge_reports : check_sources)(&options, report, error))
         return REPORT_FAILED;
-    return report_finish(report, error);
+    return options.dump_ir ? REPORT_CLEAN : report_finish(report, error);
 }
 
 int main(G_GNUC_UNUSED int count, char **arguments) {

@@ -80,7 +80,7 @@ static const Rule rules[RULE_COUNT] = {
                              "Rounding the grid down leaves elements unprocessed",
                              "round up with (n + block - 1) / block, and test the index against n in the kernel"},
     [RULE_KERNEL_OUT_OF_BOUNDS] =
-        {"kernel-out-of-bounds", SEVERITY_ERROR, TOOL_GUARD, "A kernel accesses memory outside its object",
+        {"kernel-out-of-bounds", SEVERITY_ERROR, BOTH_TOOLS, "A kernel accesses memory outside its object",
          "test the index against the object's size, or make the object large enough for every thread"},
     [RULE_UNINITIALIZED_DEVICE_READ] = {"uninitialized-device-read", SEVERITY_ERROR, TOOL_GUARD,
                                         "A kernel uses memory that nothing has written",

@@ -1,189 +1,200 @@
-/* Chooses the roots: main, then every function that uses CUDA and has not been run, with unknown arguments. */
+/* Chooses the roots. First main; then each function with code that matters and has not run yet, callers before callees
+ * and with unknown arguments; and last the lives of objects. */
 #include "analyzer/engine/engine.h"
 
-#include "analyzer/checks/check.h"
-#include "analyzer/engine/claims.h"
-#include "analyzer/engine/interpret.h"
-#include "analyzer/engine/lifetime.h"
-#include "analyzer/engine/memory.h"
-#include "analyzer/engine/merge.h"
+#include "analyzer/engine/events/events.h"
+#include "analyzer/engine/lives.h"
 #include "analyzer/engine/models/models.h"
-#include "analyzer/engine/status.h"
+#include "analyzer/engine/roots.h"
+#include "analyzer/engine/state/memory.h"
+#include "analyzer/engine/state/presume.h"
 
-enum { MAIN_BUDGET = 1000000, ROOT_BUDGET = 60000 };
-
-static GPtrArray *begin_root(Engine *engine, const IrFunction *root, Visit *visit) {
-    bool from_main = root == engine->program->main;
-    run_begin(engine, from_main, from_main ? MAIN_BUDGET : ROOT_BUDGET);
-    GPtrArray *states = g_ptr_array_new();
-    State *state = state_new(engine);
-    g_ptr_array_add(states, state);
-    visit_begin(engine, visit, (Site){&root->location, context_enter(engine, (Site){0}, root)}, states);
-    visit->symbols_used = visit->regions_used = SHARED_PER_VISIT;
-    if (!from_main) {
-        state->thread.device = unknown_term(engine);
-        state->thread.unseen_selection = state->process.peers_unknown = state->process.pool_selected = true;
-        state->process.unknown_registered = engine->effects & EFFECT_REGISTERS;
-    }
-    return states;
-}
-
-static void run_for_all(Engine *engine, GPtrArray *states, const IrFunction *function, const Value *arguments,
-                        uint32_t count) {
-    const Context *context = context_enter(engine, (Site){0}, function);
-    Value result_address = value_pointer(region_new(engine, REGION_UNKNOWN, SPACE_UNKNOWN));
-    for (guint i = 0; i < states->len; i++) {
-        State *state = g_ptr_array_index(states, i);
-        memory_escape(state, state->result, ESCAPE_KEPT);
-        state->result = (Value){0};
-        interpret_enter(state, context, arguments, count, result_address);
-    }
-    if (states->len)
-        interpret(engine, context, states);
-    states_clear(engine->thrown);
-}
-
-static void end_root(Engine *engine, GPtrArray *states) {
-    for (guint i = 0; i < states->len; i++) {
-        State *state = visit_state(engine->visit, i);
-        memory_escape(state, state->result, ESCAPE_KEPT);
-        if (engine->from_main)
-            process_end(
-                &(Call){.state = state, .instruction = &(IrInstruction){.opcode = IR_CALL, .flags = IR_IMPLICIT}});
-        lifetime_confirm(state);
-    }
-    visit_end(engine, NULL);
-    states_clear(states);
-    g_ptr_array_unref(states);
-    status_end_root(engine);
-    lifetime_end_root(engine);
-    signals_end_root(engine);
-    claims_end_root(engine);
-    run_end(engine);
-}
-
-static void initialize_globals(Engine *engine, GPtrArray *states) {
-    for (guint u = 0; u < engine->program->units->len; u++) {
-        const IrUnit *unit = g_ptr_array_index(engine->program->units, u);
+static void initialize_globals(Root *root) {
+    Engine *engine = root->engine;
+    const IrProgram *program = engine->graph.program;
+    for (guint u = 0; u < program->units->len; u++) {
+        const IrUnit *unit = g_ptr_array_index(program->units, u);
         for (uint32_t g = 0; g < unit->global_count; g++) {
             const IrGlobal *global = unit->globals[g];
-            const FunctionInfo *info = global->initializer ? function_info(engine, global->initializer) : NULL;
-            if (!info || info->runs || ir_resolve_global(engine->program, global) != global)
-                continue;
-            if (info->function->block_count <= FLOW_MAX_BLOCKS)
-                run_for_all(engine, states, info->function, NULL, 0);
+            const FunctionInfo *info = global->initializer ? function_info(&engine->graph, global->initializer) : NULL;
+            if (info && !progress_of(engine, info)->root && ir_resolve_global(program, global) == global &&
+                info->function->block_count <= FLOW_MAX_BLOCKS)
+                root_run(root, root->states, info->function, NULL, 0, (Value){0});
         }
     }
 }
 
-static void analyze_root(Engine *engine, const IrFunction *root) {
-    Visit visit;
-    GPtrArray *states = begin_root(engine, root, &visit);
-    if (engine->from_main)
-        initialize_globals(engine, states);
-    run_for_all(engine, states, root, NULL, 0);
-    end_root(engine, states);
-}
-
-static const IrFunction *method_of_kind(const Engine *engine, const IrType *type, IrFunctionKind kind) {
-    for (uint32_t i = 0; type && i < type->method_count; i++) {
-        const FunctionInfo *info = type->methods[i]->kind == kind ? function_info(engine, type->methods[i]) : NULL;
-        if (info && info->effects & EFFECT_CUDA && info->function->block_count <= FLOW_MAX_BLOCKS)
-            return info->function;
+/* A branch that the callers skip may be meant for other kinds of memory than they pass, so their spaces count only
+ * where the function has not run at all. */
+static Value *root_arguments(Root *root, const FunctionInfo *info) {
+    Engine *engine = root->engine;
+    const IrFunction *function = info->function;
+    Value *arguments = arena_alloc(&engine->arena, function->parameter_count * sizeof(Value));
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        arguments[i] = unknown_value(engine, function->locals[i].type);
+        if (!progress_of(engine, info)->root && function->locals[i].type->kind == IR_TYPE_POINTER)
+            presume(g_ptr_array_index(root->states, 0), arguments[i], spaces_of_parameter(engine->spaces, function, i));
     }
-    return NULL;
+    return arguments;
 }
 
-/* Runs a method, or nothing, between its class's constructor and destructor. */
-static void analyze_on_new_object(Engine *engine, const IrFunction *method) {
-    const IrFunction *constructor =
-        method->kind == IR_CONSTRUCTOR ? method : method_of_kind(engine, method->owner, IR_CONSTRUCTOR);
-    const IrFunction *destructor = method_of_kind(engine, method->owner, IR_DESTRUCTOR);
-    if (!constructor || !method->is_public || (method->kind != IR_METHOD && method->kind != IR_CONSTRUCTOR))
+static void analyze_root(Engine *engine, const FunctionInfo *info) {
+    const IrFunction *function = info->function;
+    progress_of(engine, info)->was_root = true;
+    if (function->block_count > FLOW_MAX_BLOCKS) {
+        g_array_append_vals(engine->gaps, &(EngineGap){function, "it has too many branches; split it"}, 1);
         return;
-    Visit visit;
-    engine->unknown_history = true;
-    GPtrArray *states = begin_root(engine, method, &visit);
-    Value object = value_pointer(region_new(engine, REGION_UNKNOWN, SPACE_UNKNOWN));
-    run_for_all(engine, states, constructor, &object, 1);
-    if (method != constructor)
-        run_for_all(engine, states, method, &object, 1);
-    if (destructor)
-        run_for_all(engine, states, destructor, &object, 1);
-    end_root(engine, states);
-    engine->unknown_history = false;
+    }
+    Root root;
+    root_begin(&root, engine, function == engine->graph.program->main ? ROOT_MAIN : ROOT_FUNCTION, function);
+    if (engine->root_kind == ROOT_MAIN)
+        initialize_globals(&root);
+    else
+        ((State *)root.states->pdata[0])->retraces_main = info->is_reached_from_main;
+    Value *arguments = root_arguments(&root, info);
+    if (function->kind >= IR_CONSTRUCTOR && function->kind <= IR_MOVE_CONSTRUCTOR && arguments[0].kind == VALUE_POINTER)
+        memory_reset(root.states->pdata[0], arguments[0].region, (Value){0});
+    root_run(&root, root.states, function, arguments, function->parameter_count, root_new_object(&root));
+    root_end(&root);
 }
 
-static GPtrArray *own_functions(const Engine *engine) {
+static GPtrArray *host_functions(const Engine *engine, const GPtrArray *units) {
     GPtrArray *functions = g_ptr_array_new();
-    for (guint u = 0; u < engine->program->own_units->len; u++) {
-        const IrUnit *unit = g_ptr_array_index(engine->program->own_units, u);
+    for (guint u = 0; u < units->len; u++) {
+        const IrUnit *unit = g_ptr_array_index(units, u);
         for (uint32_t f = 0; f < unit->function_count; f++) {
-            FunctionInfo *info = unit->functions[f]->block_count ? function_info(engine, unit->functions[f]) : NULL;
-            if (info && !info->function->is_kernel && !info->function->is_device_only)
+            const IrFunction *function = unit->functions[f];
+            FunctionInfo *info = function->block_count ? function_info(&engine->graph, function) : NULL;
+            if (info && (info->function == function || units != engine->graph.program->units) && !function->is_kernel &&
+                !function->is_device_only)
                 g_ptr_array_add(functions, info);
         }
     }
     return functions;
 }
 
-static bool needs_analysis(const FunctionInfo *info) {
-    return !info->runs && info->effects & EFFECT_CUDA && !info->function->is_implicit;
+/* Messages and the way out after a failure do not count. */
+static bool may_matter(const Engine *engine, const IrInstruction *at) {
+    if (at->flags & (IR_IMPLICIT | IR_IN_ASSERT))
+        return false;
+    if (at->opcode != IR_CALL)
+        return at->opcode == IR_LAUNCH || at->opcode == IR_DELETE ||
+               ((at->opcode == IR_LOAD || at->opcode == IR_STORE) && at->a.kind == IR_TEMP && !at->a.record);
+    const ApiFunction *api =
+        at->a.kind == IR_FUNCTION ? function_api(&engine->graph, at->a.function, at->argument_count) : NULL;
+    if (api)
+        return api->family == API_LIBC ? api->action != API_OTHER || api_position(api, ARG_BYTES) >= 0
+                                       : !(api->flags & API_NO_STATUS);
+    return at->a.kind == IR_FUNCTION && function_info(&engine->graph, at->a.function);
 }
 
-static bool has_waiting_caller(const FunctionInfo *info) {
-    for (guint i = 0; i < info->callers->len; i++)
-        if (needs_analysis(g_ptr_array_index(info->callers, i)))
+static bool has_code_left(const Engine *engine, const FunctionInfo *info) {
+    const uint32_t *first_roots = progress_of(engine, info)->first_roots;
+    FOR_EACH_INSTRUCTION (at, info->function)
+        if (!first_roots || (!first_roots[block - info->function->blocks] && block->exit != IR_UNREACHABLE &&
+                             block->exit != IR_THROW && may_matter(engine, at)))
             return true;
     return false;
 }
 
-static void analyze_unreached(Engine *engine, FunctionInfo *info) {
-    if (info->function->block_count > FLOW_MAX_BLOCKS) {
-        EngineGap gap = {info->function, "it has too many branches"};
-        g_array_append_val(engine->result.gaps, gap);
-        info->runs++;
-        return;
+static bool gets_cuda_pointer(const Engine *engine, const IrFunction *function) {
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        const Holding *holding = spaces_of_parameter(engine->spaces, function, i);
+        if (holding && holding->has_resource)
+            return true;
     }
-    engine->callers_may_check = false;
-    for (guint i = 0; i < info->callers->len; i++)
-        engine->callers_may_check = engine->callers_may_check || engine->effects & EFFECT_LAST_ERROR;
-    analyze_root(engine, info->function);
-    if (!info->callers->len)
-        analyze_on_new_object(engine, info->function);
+    return false;
 }
 
-/* Callers go before their callees, which they may reach with more knowledge; a cycle is broken anywhere. */
-static void analyze_the_rest(Engine *engine, const GPtrArray *functions) {
-    for (bool in_order = true, progressed = true; progressed || in_order;) {
-        in_order = progressed;
-        progressed = false;
-        for (guint i = 0; i < functions->len; i++) {
-            FunctionInfo *info = g_ptr_array_index(functions, i);
-            if (needs_analysis(info) && !(in_order && has_waiting_caller(info))) {
-                analyze_unreached(engine, info);
-                progressed = true;
-            }
+static bool needs_analysis(const Engine *engine, const Touches *touches, const FunctionInfo *info) {
+    const Progress *progress = progress_of(engine, info);
+    if (progress->was_root || info->function->is_implicit)
+        return false;
+    bool touches_memory = touches->of_function[info->index].loads_cuda_pointer ||
+                          (!progress->root && gets_cuda_pointer(engine, info->function));
+    return (info->effects & EFFECT_CUDA ||
+            (touches_memory && !spaces_is_device_code(engine->spaces, info->function))) &&
+           has_code_left(engine, info);
+}
+
+/* Callers may reach their callees with more knowledge. A cycle is broken anywhere. */
+static void list_after_callers(FunctionInfo *info, bool *is_listed, GPtrArray *order) {
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    g_autoptr(GArray) next_callers = g_array_new(false, true, sizeof(guint));
+    for (FunctionInfo *next = info; next || waiting->len;) {
+        if (next && !is_listed[next->index]) {
+            is_listed[next->index] = true;
+            g_ptr_array_add(waiting, next);
+            g_array_set_size(next_callers, waiting->len);
+        }
+        if (!waiting->len)
+            return;
+        const FunctionInfo *top = waiting->pdata[waiting->len - 1];
+        guint *position = &g_array_index(next_callers, guint, waiting->len - 1);
+        next = *position < top->callers->len ? top->callers->pdata[(*position)++] : NULL;
+        if (!next) {
+            g_ptr_array_add(order, g_ptr_array_steal_index(waiting, waiting->len - 1));
+            g_array_set_size(next_callers, waiting->len);
         }
     }
 }
 
-EngineResult engine_analyze(const IrProgram *program, const Config *config) {
-    Engine engine = {.program = program,
-                     .config = config,
-                     .only_default_device = true,
-                     .result = {g_ptr_array_new(), g_array_new(FALSE, FALSE, sizeof(EngineGap)), 0}};
-    functions_init(&engine);
+static void analyze_the_rest(Engine *engine, const Touches *touches, const GPtrArray *own) {
+    guint count = g_hash_table_size(engine->graph.functions);
+    g_autofree bool *is_listed = g_new0(bool, count + 1), *is_own = g_new0(bool, count + 1);
+    g_autoptr(GPtrArray) order = g_ptr_array_new();
+    for (guint i = 0; i < own->len; i++) {
+        is_own[((const FunctionInfo *)own->pdata[i])->index] = true;
+        list_after_callers(own->pdata[i], is_listed, order);
+    }
+    for (guint i = 0; i < order->len; i++) {
+        const FunctionInfo *info = order->pdata[i];
+        if (is_own[info->index] && needs_analysis(engine, touches, info))
+            analyze_root(engine, info);
+    }
+}
+
+static GPtrArray *analyze_all(Engine *engine) {
+    const IrProgram *program = engine->graph.program;
+    g_autoptr(GPtrArray) all = host_functions(engine, program->units);
+    g_autoptr(GPtrArray) own = host_functions(engine, program->own_units);
+    Touches touches;
+    touches_find(&touches, engine, all);
+    const FunctionInfo *main = program->main ? function_info(&engine->graph, program->main) : NULL;
+    if (main && engine->graph.effects & EFFECT_CUDA)
+        analyze_root(engine, main);
+    analyze_the_rest(engine, &touches, own);
+    lives_run(engine, &touches, own, all);
+    touches_clear(&touches);
+    GPtrArray *ran = g_ptr_array_new();
+    for (guint i = 0; i < own->len; i++) {
+        const FunctionInfo *info = own->pdata[i];
+        if (progress_of(engine, info)->root && !info->function->is_implicit)
+            g_ptr_array_add(ran, (void *)info->function);
+    }
+    return ran;
+}
+
+EngineResult engine_analyze(const IrProgram *program, const EngineSettings *settings) {
+    Engine engine = {.spaces = settings->spaces,
+                     .traced = settings->traced,
+                     .budget_factor = MAX(settings->budget_factor, 1),
+                     .stand_in = models_stand_in,
+                     .checks = settings->checks,
+                     .kinds_run = g_hash_table_new(NULL, NULL),
+                     .gaps = g_array_new(FALSE, FALSE, sizeof(EngineGap))};
+    call_graph_init(&engine.graph, program, settings->config);
+    guint count = g_hash_table_size(engine.graph.functions);
+    engine.progress = g_new0(Progress, count + 1);
     claims_init(&engine);
-    checks_begin(&engine);
-    const FunctionInfo *main = program->main ? function_info(&engine, program->main) : NULL;
-    if (main && engine.effects & EFFECT_CUDA && main->function->block_count <= FLOW_MAX_BLOCKS)
-        analyze_root(&engine, program->main);
-    g_autoptr(GPtrArray) functions = own_functions(&engine);
-    analyze_the_rest(&engine, functions);
-    engine.result.functions = functions->len;
-    checks_end(&engine);
+    events_begin(&engine);
+    GPtrArray *ran = analyze_all(&engine);
+    events_end(&engine);
     claims_finish(&engine);
-    functions_clear(&engine);
-    return engine.result;
+    for (guint i = 0; i < count; i++)
+        g_free(engine.progress[i].first_roots);
+    g_free(engine.progress);
+    g_hash_table_unref(engine.kinds_run);
+    call_graph_clear(&engine.graph);
+    return (EngineResult){engine.findings, engine.gaps, ran};
 }

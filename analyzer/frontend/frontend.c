@@ -1,10 +1,13 @@
 /* Runs libclang so that it reads what nvcc reads. */
 #include "analyzer/frontend/frontend.h"
 
-#include "analyzer/frontend/launch_syntax.h"
-#include "analyzer/frontend/translation.h"
+#include "analyzer/frontend/ast/cursor.h"
+#include "analyzer/frontend/ast/launch_syntax.h"
+#include "analyzer/frontend/ast/mending.h"
+#include "analyzer/frontend/translate.h"
 #include "builtin_headers.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -24,6 +27,7 @@ static const struct {
 
 /* Both clang and the lowering recurse as deep as the code nests. */
 enum { STACK_BYTES = 256 << 20 };
+enum { HEAP_STEP_BYTES = 32 << 20 };
 
 typedef struct {
     const ParseRequest *request;
@@ -32,8 +36,10 @@ typedef struct {
     GError **error;
     bool is_cuda;
     bool is_cxx;
-    GArray *unsaved;  /* of CXUnsavedFile */
-    GPtrArray *texts; /* owns what `unsaved` points to */
+
+    GHashTable *texts; /* each of the user's files that was looked at, to its changed GString or NULL */
+    bool has_new_text;
+    uint32_t written_size;
     GPtrArray *extra_flags;
     CXTranslationUnit clang;
     IrUnit *unit;
@@ -91,15 +97,34 @@ static GPtrArray *arguments_for(const Job *job) {
     return arguments;
 }
 
+/* Of CXUnsavedFile. */
+static GArray *texts_in_memory(const Job *job) {
+    GArray *unsaved = g_array_new(false, false, sizeof(struct CXUnsavedFile));
+    for (size_t i = 0; i < G_N_ELEMENTS(builtin_headers); i++)
+        g_array_append_vals(
+            unsaved,
+            &(struct CXUnsavedFile){builtin_headers[i].path, builtin_headers[i].text, strlen(builtin_headers[i].text)},
+            1);
+    GHashTableIter texts;
+    g_hash_table_iter_init(&texts, job->texts);
+    for (void *path, *text; g_hash_table_iter_next(&texts, &path, &text);)
+        if (text)
+            g_array_append_vals(unsaved, &(struct CXUnsavedFile){path, ((GString *)text)->str, ((GString *)text)->len},
+                                1);
+    return unsaved;
+}
+
 static bool parse(Job *job, CXIndex index) {
     g_autoptr(GPtrArray) arguments = arguments_for(job);
     unsigned options =
         CXTranslationUnit_KeepGoing | (job->output ? CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization
                                                    : CXTranslationUnit_DetailedPreprocessingRecord);
+    g_autoptr(GArray) unsaved = texts_in_memory(job);
+    job->has_new_text = false;
     g_clear_pointer(&job->clang, clang_disposeTranslationUnit);
     enum CXErrorCode code = clang_parseTranslationUnit2(
         index, job->request->file, (const char *const *)arguments->pdata, (int)arguments->len,
-        (struct CXUnsavedFile *)job->unsaved->data, job->unsaved->len, options, &job->clang);
+        (struct CXUnsavedFile *)unsaved->data, unsaved->len, options, &job->clang);
     if (code != CXError_Success)
         g_set_error_literal(job->error, G_FILE_ERROR, G_FILE_ERROR_FAILED,
                             code == CXError_Crashed ? "the parser crashed"
@@ -117,23 +142,54 @@ static bool has_errors(CXTranslationUnit clang) {
     return found;
 }
 
-static void add_unsaved(Job *job, const char *path, const char *text, size_t size) {
-    struct CXUnsavedFile file = {path, text, size};
-    g_array_append_val(job->unsaved, file);
+static const char *const *or_none(const char *const *list) {
+    static const char *const none[] = {NULL};
+    return list ? list : none;
+}
+
+/* Takes the text. */
+static void replace_text(Job *job, const char *path, GString *text) {
+    g_hash_table_insert(job->texts, (void *)path, text);
+    job->has_new_text = true;
+}
+
+static void mend_file(Job *job, const char *name) {
+    g_autofree char *plain = g_canonicalize_filename(name, NULL);
+    const char *path = g_intern_string(plain);
+    g_autofree char *bytes = NULL;
+    size_t size;
+    if (g_hash_table_contains(job->texts, path) || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+        !g_file_get_contents(path, &bytes, &size, NULL))
+        return;
+    bool is_source = g_str_equal(path, job->request->file);
+    const char *tail = is_source ? job->request->instances : NULL;
+    job->written_size = is_source ? size : job->written_size;
+    g_hash_table_insert(job->texts, (void *)path, NULL);
+    if (mending_apply(bytes, size, or_none(job->request->compiler_macros)) || tail)
+        replace_text(job, path,
+                     g_string_append(g_string_append(g_string_new_len(bytes, (gssize)size), tail ? "\n\n" : ""),
+                                     tail ? tail : ""));
+}
+
+static bool is_users(const Job *job, CXFile file) {
+    return !clang_Location_isInSystemHeader(clang_getLocationForOffset(job->clang, file, 0));
+}
+
+static void mend_included(CXFile file, G_GNUC_UNUSED CXSourceLocation *stack, G_GNUC_UNUSED unsigned depth,
+                          CXClientData job) {
+    if (is_users(job, file))
+        mend_file(job, intern_clang(clang_getFileName(file)));
 }
 
 static void mend_launches(CXFile file, G_GNUC_UNUSED CXSourceLocation *stack, G_GNUC_UNUSED unsigned depth,
                           CXClientData data) {
     Job *job = data;
-    if (clang_Location_isInSystemHeader(clang_getLocationForOffset(job->clang, file, 0)))
-        return;
     size_t size = 0;
-    const char *text = clang_getFileContents(job->clang, file, &size);
-    char *mended = text && size ? launch_syntax_mended(text, size, job->extra_flags) : NULL;
-    if (mended) {
-        g_ptr_array_add(job->texts, mended);
-        add_unsaved(job, intern_clang(clang_getFileName(file)), mended, size);
-    }
+    const char *text = is_users(job, file) ? clang_getFileContents(job->clang, file, &size) : NULL;
+    g_autofree char *mended = text && size ? launch_syntax_mended(text, size, job->extra_flags) : NULL;
+    g_autofree char *path = g_canonicalize_filename(intern_clang(clang_getFileName(file)), NULL);
+    if (mended)
+        replace_text(job, g_intern_string(path), g_string_new_len(mended, (gssize)size));
 }
 
 static void add_dependency(CXFile file, G_GNUC_UNUSED CXSourceLocation *stack, G_GNUC_UNUSED unsigned depth,
@@ -143,12 +199,45 @@ static void add_dependency(CXFile file, G_GNUC_UNUSED CXSourceLocation *stack, G
         g_ptr_array_add(dependencies, g_strdup(path));
 }
 
+/* A macro that marks exported names comes from the build, and one that is missing takes each declaration with it. */
+static void define_export_macros(Job *job) {
+    g_autoptr(GRegex) complaint = g_regex_new("(?:unknown type name|incomplete type) '(?:class |struct )?"
+                                              "((?:[A-Z0-9_]+_)?(?:EXPORTS?|API|DLL|PUBLIC|WEAK)(?:_[A-Z0-9_]+)?)'",
+                                              G_REGEX_RAW, 0, NULL);
+    for (unsigned i = 0; i < clang_getNumDiagnostics(job->clang); i++) {
+        CXDiagnostic diagnostic = clang_getDiagnostic(job->clang, i);
+        g_autoptr(GMatchInfo) match = NULL;
+        if (g_regex_match(complaint, intern_clang(clang_getDiagnosticSpelling(diagnostic)), 0, &match)) {
+            g_autofree char *name = g_match_info_fetch(match, 1);
+            const char *definition = intern_format("-D%s=", name);
+            if (!g_ptr_array_find(job->extra_flags, definition, NULL)) {
+                g_ptr_array_add(job->extra_flags, (void *)definition);
+                job->has_new_text = true;
+            }
+        }
+        clang_disposeDiagnostic(diagnostic);
+    }
+}
+
+/* Mended text may include further files that need it. */
 static bool parse_as_nvcc_would(Job *job, CXIndex index) {
-    if (!parse(job, index))
-        return false;
-    if (job->is_cuda && !job->output && has_errors(job->clang))
-        clang_getInclusions(job->clang, mend_launches, job);
-    return job->texts->len == 0 || parse(job, index);
+    enum { MAX_PARSES = 4 };
+    if (job->output)
+        return parse(job, index);
+    mend_file(job, job->request->file);
+    for (const char *const *header = or_none(job->request->likely_headers); *header; header++)
+        mend_file(job, *header);
+    for (int parses = 1; parse(job, index); parses++) {
+        if (parses == MAX_PARSES)
+            return true;
+        clang_getInclusions(job->clang, mend_included, job);
+        if (!job->has_new_text && job->is_cuda && has_errors(job->clang))
+            clang_getInclusions(job->clang, mend_launches, job);
+        define_export_macros(job);
+        if (!job->has_new_text)
+            return true;
+    }
+    return false;
 }
 
 static bool save(const Job *job) {
@@ -163,7 +252,7 @@ static void *run(void *data) {
     CXIndex index = clang_createIndex(true, false);
     if (parse_as_nvcc_would(job, index)) {
         clang_getInclusions(job->clang, add_dependency, job->dependencies);
-        job->unit = job->output ? NULL : translate(job->clang, job->request->file, job->is_cxx);
+        job->unit = job->output ? NULL : translate(job->clang, job->request, job->is_cxx, job->written_size);
         job->succeeded = !job->output || save(job);
     }
     g_clear_pointer(&job->clang, clang_disposeTranslationUnit);
@@ -182,11 +271,21 @@ static void restore_device_properties(const ParseRequest *request, GPtrArray *fl
                         "singleToDoublePrecisionPerfRatio, cooperativeMultiDeviceLaunch");
 }
 
+static void free_text(void *text) {
+    if (text)
+        g_string_free(text, true);
+}
+
 static Job run_job(const ParseRequest *request, const char *output, GPtrArray *dependencies, GError **error) {
-    g_autoptr(GArray) unsaved = g_array_new(false, false, sizeof(struct CXUnsavedFile));
-    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) texts = g_hash_table_new_full(NULL, NULL, NULL, free_text);
     g_autoptr(GPtrArray) extra_flags = g_ptr_array_new();
     restore_device_properties(request, extra_flags);
+    for (const char *const *macro = or_none(request->compiler_macros); *macro; macro++)
+        g_ptr_array_add(extra_flags, (void *)mending_private_definition(*macro));
+    /* A guessed instance may call what is private, and its arguments need not be ones that the template accepts. */
+    if (request->instances)
+        add_words(extra_flags,
+                  (const char *[]){"-fno-access-control", "-Dstatic_assert(...)=static_assert(true, \"\")", NULL});
     Job job = {.request = request,
                .extra_flags = extra_flags,
                .output = output,
@@ -194,10 +293,13 @@ static Job run_job(const ParseRequest *request, const char *output, GPtrArray *d
                .error = error,
                .is_cuda = strcmp(language_of(request), "cuda") == 0,
                .is_cxx = strcmp(language_of(request), "c") != 0,
-               .unsaved = unsaved,
+               .written_size = UINT32_MAX,
                .texts = texts};
-    for (size_t i = 0; i < G_N_ELEMENTS(builtin_headers); i++)
-        add_unsaved(&job, builtin_headers[i].path, builtin_headers[i].text, strlen(builtin_headers[i].text));
+
+    /* clang's heap only grows, and growing it in small steps costs a twentieth of a parse. */
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
+    mallopt(M_MMAP_THRESHOLD, HEAP_STEP_BYTES);
     g_setenv("LIBCLANG_NOTHREADS", "1", true); /* its own thread has a small stack */
     pthread_attr_t attributes;
     pthread_t thread;

@@ -9,6 +9,11 @@ typedef struct {
     const char *const *flags;       /* the project's, already in clang's words: -x, -std, -I, -isystem, -D, -include */
     const char *cuda_path;          /* holds include/cuda_runtime.h */
     const char *precompiled_header; /* from frontend_precompile with the same flags, or NULL */
+    /* Each of the rest may be NULL. */
+    const char *const *compiler_macros; /* what the build's compiler defines and clang does not: _NAME or _NAME=VALUE */
+    const char *const *settled_macros;  /* the names whose value the user has chosen */
+    const char *const *likely_headers;  /* the user's own; knowing them can save a second parse */
+    const char *instances;              /* code that is read after the source, from IrUnread.trials */
 } ParseRequest;
 
 /* Adds the flags and the prelude that make libclang read what nvcc reads. Appends to `dependencies` the path (a new

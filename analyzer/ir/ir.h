@@ -17,6 +17,7 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef struct IrType IrType;
 typedef struct IrFunction IrFunction;
@@ -48,12 +49,14 @@ typedef struct {
     const char *name; /* NULL for a base class */
     const IrType *type;
     int64_t offset;
+    bool is_private;
 } IrField;
 
 struct IrType {
     IrTypeKind kind;
-    const char *name; /* canonical and without cv-qualifiers, so equal across units */
-    int64_t size;     /* 0 when unknown */
+    const char *name;    /* canonical and without cv-qualifiers, so equal across units */
+    int64_t size;        /* 0 when unknown */
+    IrLocation location; /* of the definition of one of the user's records */
     bool is_signed;
     const IrType *element; /* of a pointer, reference or array */
     bool element_is_const;
@@ -61,6 +64,7 @@ struct IrType {
     /* A library record is one from a system, CUDA or Thrust header that is not plain data. Its fields and methods
      * are left out, except the fields of std::pair and std::array. */
     bool is_library;
+    bool is_union;
     const char *template_name; /* as IrFunction.name, so "std::vector"; a plain library class has its own name here */
     const IrType **arguments;  /* the template's arguments; NULL for one that is no type */
     uint32_t argument_count;
@@ -129,6 +133,9 @@ typedef struct {
     bool is_rvalue;   /* a reference argument that may be moved from */
     uint32_t begin;   /* of an argument, as in IrLocation */
     uint32_t end;
+    /* Set where the operand is the address of a field, which an offset alone does not tell. */
+    const IrType *record;
+    uint32_t field;
 } IrOperand;
 
 typedef enum {
@@ -182,13 +189,14 @@ enum { IR_LAUNCH_CONFIG_ARGUMENTS = 6 };
 enum { IR_NO_TEMP = -1, IR_NO_BLOCK = -1 };
 
 typedef enum {
-    IR_IN_ASSERT = 1 << 0, /* written inside assert() */
-    IR_VOIDED = 1 << 1,    /* a call whose result is cast to void */
-    IR_STATEMENT = 1 << 2, /* a call or launch that is a whole statement, directly inside braces */
-    IR_SOLE_BODY = 1 << 3, /* the same, as the unbraced body of an if, else or loop */
-    IR_VIRTUAL = 1 << 4,   /* a call that dispatches on the object's dynamic type */
-    IR_IMPLICIT = 1 << 5,  /* the user wrote no code for it: a destructor at the end of a scope, say */
-    IR_IN_TRY = 1 << 6,    /* `unwind` leads to a handler in this function */
+    IR_IN_ASSERT = 1 << 0,         /* written inside assert() */
+    IR_VOIDED = 1 << 1,            /* a call whose result is cast to void */
+    IR_STATEMENT = 1 << 2,         /* a call or launch that is a whole statement, directly inside braces */
+    IR_SOLE_BODY = 1 << 3,         /* the same, as the unbraced body of an if, else or loop */
+    IR_VIRTUAL = 1 << 4,           /* a call that dispatches on the object's dynamic type */
+    IR_IMPLICIT = 1 << 5,          /* the user wrote no code for it: a destructor at the end of a scope, say */
+    IR_IN_TRY = 1 << 6,            /* `unwind` leads to a handler in this function */
+    IR_PER_THREAD_STREAM = 1 << 7, /* a call or launch for which stream 0 is its thread's own */
 } IrFlag;
 
 typedef struct {
@@ -258,6 +266,10 @@ struct IrFunction {
     bool is_inline;   /* may be defined by many units: inline, in a class, a template or a lambda */
     bool is_implicit; /* written by the compiler: a special member, or a global's initialiser */
     bool is_variadic;
+    bool is_pure;           /* virtual, with no body */
+    bool is_instance;       /* of a template */
+    bool is_nothrow;        /* noexcept, or with C's linkage */
+    bool runs_on_device;    /* too, or only */
     uint32_t max_threads;   /* from __launch_bounds__, or 0 */
     const char **overrides; /* the USRs of all the methods that it overrides, however indirectly */
     uint32_t override_count;
@@ -276,11 +288,38 @@ typedef struct {
     const char *missing_header; /* as written in the #include, or NULL */
     const char *message;
     bool loses_code; /* false if every statement of the user's was lowered all the same */
-    bool is_unused_template;
 } IrGap;
+
+enum { IR_TRIALS = 2 };
+
+/* Code that calls CUDA and that a unit holds without compiling it: a branch of an #if, a template with no instance, or
+ * a call that was discarded.
+ */
+typedef struct {
+    bool is_template;
+    bool is_discarded; /* one call, which `if constexpr`, a macro or a generic lambda that nothing calls has dropped */
+    IrLocation location;
+    uint32_t last_line;
+    const char *name; /* the template's, or the directive that shuts the branch */
+    /* What may make it compile, the likeliest first, or NULL: -D and -U flags for a branch, separated by spaces, and
+     * for a template code to append to the source. */
+    const char *trials[IR_TRIALS];
+} IrUnread;
+
+/* A macro or function that evaluates its one argument first and once, in every configuration. */
+typedef struct {
+    const char *name;
+    const char *words; /* all that a macro's body names, each between spaces */
+} IrWrapper;
+
+typedef struct {
+    const char **all;
+    uint32_t count;
+} IrNames;
 
 typedef struct {
     const char *file;
+
     IrType **types;
     uint32_t type_count;
     IrGlobal **globals; /* in order of definition */
@@ -289,9 +328,44 @@ typedef struct {
     uint32_t function_count;
     IrGap *gaps;
     uint32_t gap_count;
-    GPtrArray *storage; /* every block of memory above, freed with the unit */
+    IrUnread *unread;
+    uint32_t unread_count;
+    IrWrapper *wrappers;
+    uint32_t wrapper_count;
+    IrNames files;           /* the user's that it read and that mention CUDA */
+    IrNames set_when_lost;   /* what code that did not parse may assign to */
+    IrNames set_when_unread; /* the same for all that #if shuts out, and templates with no instance */
+    GPtrArray *storage;      /* every block of memory above, freed with the unit */
 } IrUnit;
 
 void ir_unit_free(IrUnit *unit);
+
+/* Whether other files can name it. The USR of a static variable begins with its file. */
+static inline bool global_is_exported(const IrGlobal *global) {
+    return !global->is_const && g_str_has_prefix(global->usr, "c:@") && !strstr(global->usr, "@F@");
+}
+
+static inline bool type_is_address(const IrType *type) {
+    return type && (type->kind == IR_TYPE_POINTER || type->kind == IR_TYPE_REFERENCE);
+}
+
+/* What a pointer or reference refers to; any other type itself. */
+static inline const IrType *type_target(const IrType *type) {
+    return type_is_address(type) ? type->element : type;
+}
+
+static inline bool ir_unread_holds(const IrUnread *unread, const char *file, uint32_t line) {
+    return file == unread->location.file && line >= unread->location.line && line <= unread->last_line;
+}
+
+/* Declares `block` and `at`. */
+#define FOR_EACH_INSTRUCTION(at, function)                                                                             \
+    for (const IrBlock *block = (function)->blocks; block < (function)->blocks + (function)->block_count; block++)     \
+        for (const IrInstruction *at = block->instructions; at < block->instructions + block->instruction_count; at++)
+
+static inline uint64_t digest_mix(uint64_t digest, uint64_t word) {
+    digest = (digest ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return digest ^ digest >> 29;
+}
 
 #endif

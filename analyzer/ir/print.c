@@ -26,7 +26,8 @@ static const char *const opcode_names[] = {
 };
 static const char *const operator_names[] = {"add", "sub", "mul", "div", "rem", "shl", "shr", "and",
                                              "or",  "xor", "eq",  "ne",  "lt",  "le",  "gt",  "ge"};
-static const char *const flag_names[] = {"assert", "voided", "statement", "sole-body", "virtual", "implicit", "try"};
+static const char *const flag_names[] = {"assert",  "voided",   "statement", "sole-body",
+                                         "virtual", "implicit", "try",       "per-thread"};
 
 static const char *type_name(const IrType *type) {
     return type ? type->name : "?";
@@ -94,7 +95,7 @@ static void print_operands(FILE *out, const IrFunction *function, const IrInstru
         fprintf(out, " * %" PRId64, instruction->scale);
 }
 
-static void print_instruction(FILE *out, const IrFunction *function, const IrInstruction *instruction) {
+void ir_print_instruction(FILE *out, const IrFunction *function, const IrInstruction *instruction) {
     fputs("    ", out);
     if (instruction->result != IR_NO_TEMP)
         fprintf(out, "%%%d = ", instruction->result);
@@ -147,7 +148,7 @@ static void print_function(FILE *out, const IrFunction *function) {
         const IrBlock *block = &function->blocks[i];
         fprintf(out, "  b%u:\n", i);
         for (uint32_t j = 0; j < block->instruction_count; j++)
-            print_instruction(out, function, &block->instructions[j]);
+            ir_print_instruction(out, function, &block->instructions[j]);
         print_exit(out, function, block);
     }
 }
@@ -184,4 +185,7 @@ void ir_print(FILE *out, const IrUnit *unit) {
         fprintf(out, "gap %s:%u:%u: %s%s\n", gap->location.file ? gap->location.file : "", gap->location.line,
                 gap->location.column, gap->message, gap->loses_code ? " (loses code)" : "");
     }
+    for (const IrUnread *unread = unit->unread; unread < unit->unread + unit->unread_count; unread++)
+        fprintf(out, "unread %s:%u-%u: %s  ; %s\n", unread->location.file, unread->location.line, unread->last_line,
+                unread->name, unread->trials[0] ? unread->trials[0] : "");
 }

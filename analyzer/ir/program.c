@@ -141,8 +141,13 @@ static void add_unit(IrProgram *program, Node *node, GHashTable *defined) {
 static void add_program(Linker *linker, GPtrArray *members) {
     const Node *root = members->pdata[0];
     IrProgram *program = g_new(IrProgram, 1);
-    *program = (IrProgram){root->main, g_ptr_array_new(), g_ptr_array_new(), g_hash_table_new(NULL, NULL),
-                           g_hash_table_new(NULL, NULL)};
+    *program = (IrProgram){root->main,
+                           g_ptr_array_new(),
+                           g_ptr_array_new(),
+                           g_hash_table_new(NULL, NULL),
+                           g_hash_table_new(NULL, NULL),
+                           false,
+                           false};
     g_ptr_array_add(linker->programs, program);
     g_autoptr(GHashTable) defined = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < members->len; i++)

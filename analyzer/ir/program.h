@@ -14,6 +14,8 @@ typedef struct {
     GPtrArray *own_units;
     GHashTable *functions; /* USR to definition */
     GHashTable *globals;
+    bool is_variant; /* one of its units is not its file's first parse */
+    bool is_trial;   /* no build compiles it so, and its callers are not run */
 } IrProgram;
 
 /* Returns IrPrograms in an order that depends only on the units' file names. The array frees them. */

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { FORMAT = 0x49520001 };
+enum { FORMAT = 0x49520002 };
 
 typedef struct {
     IrUnit *unit;
@@ -156,7 +156,9 @@ static void code_type(Codec *c, IrType *type) {
     CODE_UP_TO(c, type->kind, IR_TYPE_FUNCTION);
     code_name(c, &type->name);
     CODE_UP_TO(c, type->size, INT64_MAX);
+    code_location(c, &type->location);
     CODE(c, type->is_signed);
+    CODE(c, type->is_union);
     code_optional_type(c, &type->element);
     require(c, type->element ||
                    (type->kind != IR_TYPE_POINTER && type->kind != IR_TYPE_REFERENCE && type->kind != IR_TYPE_ARRAY));
@@ -171,6 +173,7 @@ static void code_type(Codec *c, IrType *type) {
         code_string(c, &type->fields[i].name);
         code_type_use(c, &type->fields[i].type);
         CODE_UP_TO(c, type->fields[i].offset, INT64_MAX);
+        CODE(c, type->fields[i].is_private);
     }
     CODE_ARRAY(c, type->methods, type->method_count);
     for (uint32_t i = 0; i < type->method_count; i++)
@@ -204,13 +207,17 @@ static void code_operand(Codec *c, IrOperand *operand) {
     case IR_UNKNOWN:
     case IR_RESULT_ADDRESS: break;
     }
-    if (!code_number(c, operand->type || operand->written_type || operand->text || operand->is_rvalue || operand->end))
+    if (!code_number(c, operand->type || operand->written_type || operand->text || operand->is_rvalue || operand->end ||
+                            operand->record))
         return;
     code_optional_type(c, &operand->type);
     code_optional_type(c, &operand->written_type);
     code_string(c, &operand->text);
     CODE(c, operand->is_rvalue);
     code_range(c, &operand->begin, &operand->end);
+    code_optional_type(c, &operand->record);
+    if (operand->record)
+        operand->field = code_below(c, operand->field, operand->record->field_count);
 }
 
 static bool is_complete(const IrInstruction *instruction) {
@@ -296,7 +303,8 @@ static void code_function(Codec *c, IrFunction *function) {
     bool *traits[] = {&function->is_library,     &function->is_undeclared, &function->is_kernel,
                       &function->is_device_only, &function->is_noreturn,   &function->is_const_method,
                       &function->is_public,      &function->is_inline,     &function->is_implicit,
-                      &function->is_variadic};
+                      &function->is_variadic,    &function->is_pure,       &function->is_instance,
+                      &function->is_nothrow,     &function->runs_on_device};
     for (size_t i = 0; i < G_N_ELEMENTS(traits); i++)
         CODE(c, *traits[i]);
     CODE(c, function->max_threads);
@@ -311,7 +319,41 @@ static void code_gap(Codec *c, IrGap *gap) {
     code_string(c, &gap->missing_header);
     code_name(c, &gap->message);
     CODE(c, gap->loses_code);
-    CODE(c, gap->is_unused_template);
+}
+
+static void code_unread(Codec *c, IrUnread *unread) {
+    CODE(c, unread->is_template);
+    CODE(c, unread->is_discarded);
+    code_location(c, &unread->location);
+    require(c, unread->location.file);
+    CODE(c, unread->last_line);
+    code_name(c, &unread->name);
+    for (int i = 0; i < IR_TRIALS; i++)
+        code_string(c, &unread->trials[i]);
+}
+
+static void code_names(Codec *c, IrNames *names) {
+    CODE_ARRAY(c, names->all, names->count);
+    for (uint32_t i = 0; i < names->count; i++)
+        code_name(c, &names->all[i]);
+}
+
+/* What the unit says of its text, beside its code. */
+static void code_account(Codec *c, IrUnit *unit) {
+    CODE_ARRAY(c, unit->gaps, unit->gap_count);
+    for (uint32_t i = 0; i < unit->gap_count; i++)
+        code_gap(c, &unit->gaps[i]);
+    CODE_ARRAY(c, unit->unread, unit->unread_count);
+    for (uint32_t i = 0; i < unit->unread_count; i++)
+        code_unread(c, &unit->unread[i]);
+    CODE_ARRAY(c, unit->wrappers, unit->wrapper_count);
+    for (uint32_t i = 0; i < unit->wrapper_count; i++) {
+        code_name(c, &unit->wrappers[i].name);
+        code_name(c, &unit->wrappers[i].words);
+    }
+    code_names(c, &unit->files);
+    code_names(c, &unit->set_when_lost);
+    code_names(c, &unit->set_when_unread);
 }
 
 /* Numbers the object, or makes room for it, so that others can refer to it before it is coded. */
@@ -331,6 +373,7 @@ static void code_unit(Codec *c) {
     IrUnit *unit = c->unit;
     require(c, code_number(c, FORMAT) == FORMAT);
     code_name(c, &unit->file);
+
     CODE_TABLE(c, unit->types, unit->type_count);
     CODE_TABLE(c, unit->globals, unit->global_count);
     CODE_TABLE(c, unit->functions, unit->function_count);
@@ -340,9 +383,7 @@ static void code_unit(Codec *c) {
         code_global(c, unit->globals[i]);
     for (uint32_t i = 0; i < unit->function_count; i++)
         code_function(c, unit->functions[i]);
-    CODE_ARRAY(c, unit->gaps, unit->gap_count);
-    for (uint32_t i = 0; i < unit->gap_count; i++)
-        code_gap(c, &unit->gaps[i]);
+    code_account(c, unit);
     require(c, code_number(c, FORMAT) == FORMAT && c->input == c->end);
 }
 

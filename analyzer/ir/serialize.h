@@ -12,4 +12,6 @@ IrUnit *ir_deserialize(GBytes *bytes, GError **error);
 /* For people who work on the analyzer. */
 void ir_print(FILE *out, const IrUnit *unit);
 
+void ir_print_instruction(FILE *out, const IrFunction *function, const IrInstruction *instruction);
+
 #endif

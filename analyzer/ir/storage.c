@@ -1,5 +1,6 @@
 #include "analyzer/ir/storage.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 IrUnit *ir_unit_new(void) {
@@ -25,4 +26,15 @@ void ir_unit_free(IrUnit *unit) {
         return;
     g_ptr_array_unref(unit->storage);
     g_free(unit);
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+IrNames ir_names(IrUnit *unit, GHashTable *set) {
+    guint count;
+    g_autofree void **names = g_hash_table_get_keys_as_array(set, &count);
+    qsort(names, count, sizeof *names, compare_names);
+    return (IrNames){ir_duplicate(unit, names, count, sizeof *names), count};
 }

@@ -9,4 +9,7 @@ IrUnit *ir_unit_new(void);
 void *ir_allocate(IrUnit *unit, size_t count, size_t size);
 void *ir_duplicate(IrUnit *unit, const void *elements, size_t count, size_t size);
 
+/* The interned strings of a set, sorted. */
+IrNames ir_names(IrUnit *unit, GHashTable *set);
+
 #endif

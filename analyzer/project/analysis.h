@@ -2,8 +2,8 @@
 #ifndef ANALYZER_PROJECT_ANALYSIS_H
 #define ANALYZER_PROJECT_ANALYSIS_H
 
-#include "analyzer/project/cache.h"
-#include "analyzer/project/options.h"
+#include "analyzer/project/settings/options.h"
+#include "analyzer/project/workers/cache.h"
 
 /* Loads the Units, and adds to the report the findings and all that went unchecked. */
 bool analyse_units(const GPtrArray *units, const Options *options, const Cache *cache, Report *report, GError **error);

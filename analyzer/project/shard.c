@@ -1,16 +1,17 @@
 /* A shard's report holds, besides its findings:
  *
  *     {"type":"shard", "schema":1, "index":I, "count":N, "build":..., "root":..., "units":N, "notices":[...]}
- *     {"type":"unit", "path":..., "tentative":false, "ir":BASE64 and "digest":..., or "failure":...}
+ *     {"type":"unit", "path":..., "tentative":false, "variant":..., "trial":false,
+ *      "ir":BASE64 and "digest":..., or "failure":...}
  *
  * Paths and texts are escaped as in C, since JSON cannot hold every file name. Paths below the root (the shard's
  * working directory) move to the working directory of the merge. */
 #include "analyzer/project/shard.h"
 
-#include "analyzer/build_identity.h"
-#include "analyzer/project/paths.h"
-#include "analyzer/project/summary.h"
-#include "analyzer/project/unit.h"
+#include "analyzer/identity/identity.h"
+#include "analyzer/project/files/paths.h"
+#include "analyzer/project/units/summary.h"
+#include "analyzer/project/units/unit.h"
 #include "report/error.h"
 #include "report/merge.h"
 #include "report/stored.h"
@@ -52,8 +53,8 @@ static const char *decode_text(const json_t *record, const char *field) {
 }
 
 static json_t *encode_unit(const Unit *unit) {
-    json_t *record =
-        json_pack("{sssosb}", "type", "unit", "path", encode_text(unit->path), "tentative", unit->is_tentative);
+    json_t *record = json_pack("{sssosbsosb}", "type", "unit", "path", encode_text(unit->path), "tentative",
+                               unit->is_tentative, "variant", encode_text(unit->variant), "trial", unit->is_trial);
     g_autofree char *ir =
         unit->bytes ? g_base64_encode(g_bytes_get_data(unit->bytes, NULL), g_bytes_get_size(unit->bytes)) : NULL;
     json_object_set_new(record, ir ? "ir" : "failure", ir ? json_string(ir) : encode_text(unit->failure));
@@ -121,6 +122,8 @@ static bool read_unit(Merge *merge, const json_t *record, GError **error) {
         return REPORT_FAIL(error, "a unit record is damaged");
     Unit *unit = units_add(merge->units, path);
     unit->is_tentative = json_is_true(json_object_get(record, "tentative"));
+    unit->variant = decode_text(record, "variant");
+    unit->is_trial = json_is_true(json_object_get(record, "trial"));
     unit->failure = failure;
     if (!ir)
         return true;
@@ -153,14 +156,10 @@ static bool read_records(void *context, const json_t *records, GError **error) {
     return end_shard(merge, error);
 }
 
-static int compare_units(const void *a, const void *b) {
-    return strcmp((*(Unit *const *)a)->path, (*(Unit *const *)b)->path);
-}
-
 bool shard_merge(char *const *paths, Report *report, GPtrArray *units, GArray *notices, GError **error) {
     Merge merge = {.units = units, .notices = notices};
     if (!report_merge(report, paths, &(ShardReader){can_read, read_records, &merge}, error))
         return false;
-    g_ptr_array_sort(units, compare_units);
+    units_sort(units);
     return true;
 }

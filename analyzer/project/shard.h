@@ -3,7 +3,7 @@
 #ifndef ANALYZER_PROJECT_SHARD_H
 #define ANALYZER_PROJECT_SHARD_H
 
-#include "analyzer/project/discover.h"
+#include "analyzer/project/sources/discover.h"
 
 /* Drops the sources that belong to other shards. */
 void shard_select(Project *project, const Options *options);

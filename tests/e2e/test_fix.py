@@ -66,3 +66,30 @@ def test_a_write_that_fails_halfway_leaves_the_file_whole(tree):
     done = subprocess.run(limited, cwd=tree.root, capture_output=True, text=True, check=False)
     assert (done.returncode, contents(tree)) == (2, before)
     assert "remedies.cu" in done.stderr
+
+
+STOP = "#define CHECK(call) do { if ((call) != cudaSuccess) abort(); } while (0)\n"
+SYNC = "void f() {\n    CHECK(cudaSetDevice(0));\n    cudaDeviceSynchronize();\n}\n"
+UNSAFE = {
+    "vanishes-in-release": f"#ifdef NDEBUG\n#define CHECK(call)\n#else\n{STOP}#endif\n{SYNC}",
+    "built-on-assert": f"#include <cassert>\n#define CHECK(call) assert((call) == cudaSuccess)\n{SYNC}",
+    "evaluates-twice": f"#define CHECK(call) if ((call) != cudaSuccess || (call) != cudaSuccess) abort()\n{SYNC}",
+    "does-more-on-success": f'#define CHECK(call) do {{ if (call) abort(); puts("ok"); }} while (0)\n{SYNC}',
+    "shadows-the-argument": "#define CHECK(call) do { cudaError_t e = (call); if (e) abort(); } while (0)\n"
+    "void f(cudaEvent_t e) {\n    CHECK(cudaSetDevice(0));\n    cudaEventSynchronize(e);\n}\n",
+    "failure-is-tested-by-pointer": STOP + "float *f() {\n    float *p = 0;\n    CHECK(cudaSetDevice(0));\n"
+    "    cudaMalloc(&p, 1 << 30);\n    return p ? p : (float *)malloc(4);\n}\n",
+    "a-request-may-fail": STOP + "void f() {\n    CHECK(cudaSetDevice(0));\n    cudaDeviceEnablePeerAccess(1, 0);\n}\n",
+    "throws-from-a-destructor": "#define CHECK(call) do { if (call) throw 1; } while (0)\n"
+    "void f() { CHECK(cudaSetDevice(0)); }\nstruct A {\n    ~A() {\n        cudaDeviceSynchronize();\n    }\n};\n",
+    "an-empty-launch-fails": STOP + "__global__ void k() {}\n"
+    "void f(int n) {\n    CHECK(cudaSetDevice(0));\n    k<<<n, 1>>>();\n}\n",
+}
+
+
+def test_no_fix_is_made_that_could_change_a_correct_program(tree):
+    sources = {f"{name}.cu": "#include <cstdlib>\n" + text for name, text in UNSAFE.items()}
+    tree.write(sources | {"safe.cu": "#include <cstdlib>\n" + STOP + SYNC})
+    left = {finding["file"] for finding in findings(tree.lint("--fix"))}
+    assert {name: (tree.root / name).read_text() for name in sources} == sources
+    assert left == set(sources)

@@ -9,7 +9,7 @@ import pytest
 from conftest import ROOT
 from nvcc import find_nvcc
 
-EXAMPLE = ROOT / "testcases/founding/inspect-velocity-field.bad.cu"
+EXAMPLE = ROOT / "testcases/host-deref-device-ptr/inspect-velocity-field.bad.cu"
 TOOLS = ["cudalint", "cudaguard"]
 USER_PROJECT = f"""
 cmake_minimum_required(VERSION 3.22)

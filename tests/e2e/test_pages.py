@@ -7,7 +7,9 @@ import pytest
 import score
 from conftest import ROOT
 
-MARK = "// reported here"
+
+def tool_for(rule):
+    return "lint" if "lint" in score.RULE_TOOLS[rule] else "guard"
 
 
 def page(rule):
@@ -25,7 +27,7 @@ def findings(build_dir, program_cache):
         source = program_cache / "pages" / f"{rule}.{'good' if heading == 'Right' else 'bad'}.cu"
         source.parent.mkdir(parents=True, exist_ok=True)
         source.write_text(example(rule, heading))
-        tool = "lint" if "lint" in score.RULE_TOOLS[rule] else "guard"
+        tool = tool_for(rule)
         how = score.Run(tool, build_dir / "bin", program_cache, simulate=tool == "guard")
         return score.findings(score.read_case(source, tool), how)
 
@@ -34,7 +36,8 @@ def findings(build_dir, program_cache):
 
 @pytest.mark.parametrize("rule", score.RULE_TOOLS)
 def test_wrong_example_is_reported(findings, rule):
-    marked = [number for number, line in enumerate(example(rule, "Wrong").splitlines(), 1) if MARK in line]
+    marks = ("// reported here", f"// cuda{tool_for(rule)} reports this")
+    marked = [number for number, line in enumerate(example(rule, "Wrong").splitlines(), 1) if line.endswith(marks)]
     assert len(marked) == 1
     assert [finding["line"] for finding in findings(rule, "Wrong") if finding["rule"] == rule] == marked
 

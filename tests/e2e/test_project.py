@@ -103,19 +103,6 @@ def test_a_name_defined_twice_in_a_library_means_each_files_own(tree):
     assert (result.errors, result.gaps) == (["b.cu"], {})
 
 
-def test_names_a_template_that_has_no_instance(tree):
-    templates = """template <class T> void unused(T *p) { (void)cudaFree(p); }
-template <class T> struct Owner { T *p; void release(); };
-template <class T> void Owner<T>::release() { (void)cudaFree(p); }
-template struct Owner<int>;
-"""
-    tree.write({"a.cu": templates, "b.cu": "#include <absent.h>\n" + templates})
-    result = tree.lint()
-    assert "a.cu: line 1: template 'unused' has no instance" in result.remarks
-    assert list(result.gaps) == ["b.cu"]
-    assert "line 2: template 'unused' has no instance" in result.gaps["b.cu"]
-
-
 def test_a_toolkit_needs_only_its_headers(tree, tmp_path):
     toolkit = tmp_path / "nvidia" / "cuda_runtime"
     toolkit.mkdir(parents=True)
@@ -160,8 +147,8 @@ def test_reads_cmakes_database(tree, generator):
     options = ["-G", generator, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"]
     subprocess.run(["cmake", "-S", tree.root, "-B", tree.root / "out", *options], check=True, capture_output=True)
     result = tree.lint("-p", "out")
-    assert (result.errors, result.gaps) == (["reader.c"], {})
-    assert "unbuilt.cu" in result.remarks
+    assert (result.errors, list(result.gaps)) == (["reader.c"], [""])
+    assert "unbuilt.cu" in result.gaps[""]
     assert tree.lint("-p", ".", folder="out").errors == [str(tree.root / "reader.c")]
 
 

@@ -2,17 +2,17 @@
  * a temporary cache. */
 #include "tests/fuzz/targets.h"
 
-#include "analyzer/build_identity.h"
+#include "analyzer/identity/identity.h"
 #include "analyzer/ir/program.h"
 #include "analyzer/ir/serialize.h"
-#include "analyzer/project/cache.h"
-#include "analyzer/project/database.h"
-#include "analyzer/project/inputs.h"
-#include "analyzer/project/paths.h"
-#include "analyzer/project/scan.h"
+#include "analyzer/project/compilation/database.h"
+#include "analyzer/project/files/paths.h"
+#include "analyzer/project/files/scan.h"
 #include "analyzer/project/shard.h"
-#include "analyzer/project/summary.h"
-#include "analyzer/project/unit.h"
+#include "analyzer/project/units/summary.h"
+#include "analyzer/project/units/unit.h"
+#include "analyzer/project/workers/cache.h"
+#include "analyzer/project/workers/inputs.h"
 
 static const char key[] = "0000000000000000000000000000000000000000";
 

@@ -1,9 +1,9 @@
 /* The standard library's free functions that read, write or exchange the program's data, or call its code. */
-#include "analyzer/engine/arithmetic.h"
-#include "analyzer/engine/invoke.h"
-#include "analyzer/engine/memory.h"
 #include "analyzer/engine/models/models.h"
-#include "analyzer/engine/unseen.h"
+#include "analyzer/engine/models/unseen.h"
+#include "analyzer/engine/paths/invoke.h"
+#include "analyzer/engine/state/arithmetic.h"
+#include "analyzer/engine/state/memory.h"
 
 #include <string.h>
 

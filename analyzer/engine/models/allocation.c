@@ -1,12 +1,14 @@
 /* Memory, registrations, streams and events being made and released. */
-#include "analyzer/checks/check.h"
-#include "analyzer/engine/arithmetic.h"
-#include "analyzer/engine/facts.h"
-#include "analyzer/engine/memory.h"
+#include "analyzer/engine/events/claims.h"
+#include "analyzer/engine/events/events.h"
 #include "analyzer/engine/models/models.h"
-#include "analyzer/engine/streams.h"
+#include "analyzer/engine/paths/outcomes.h"
+#include "analyzer/engine/state/arithmetic.h"
+#include "analyzer/engine/state/facts.h"
+#include "analyzer/engine/state/memory.h"
+#include "analyzer/engine/state/streams.h"
 
-enum { STREAM_NON_BLOCKING = 1, HOST_MAPPED = 2, PITCHED_POINTER_BYTES = 32, PITCH_ALIGNMENT = 256 };
+enum { STREAM_NON_BLOCKING = 1, HOST_MAPPED = 2, PITCH_ALIGNMENT = 256 };
 
 Region *allocation_resource(Call *call, RegionKind kind, MemorySpace space, const char *maker, Value size) {
     State *state = call->state;
@@ -64,7 +66,9 @@ static Value pitched_size(Call *call, Value width) {
                 (Range){(least + PITCH_ALIGNMENT - 1) / PITCH_ALIGNMENT * PITCH_ALIGNMENT, INT64_MAX});
     pitch = value_derived(state->engine, pitch, (Derivation){.involves_sizeof = true});
     cuda_give(call, call_argument(call, ARG_OUT_PITCH), sizeof(uint64_t), pitch);
-    return evaluate_product(state, pitch, call_argument(call, ARG_HEIGHT).value);
+    Value slice = evaluate_product(state, pitch, call_argument(call, ARG_HEIGHT).value);
+    Argument depth = call_argument(call, ARG_DEPTH);
+    return depth.is_present ? evaluate_product(state, slice, depth.value) : slice;
 }
 
 static bool has_flag(const Call *call, int64_t flag, bool if_unknown) {
@@ -97,6 +101,24 @@ static Region *allocate_on_host(Call *call, Value size) {
     return region;
 }
 
+void allocation_make_pool(Call *call) {
+    State *state = call->state;
+    Argument type = call_argument(call, ARG_ALLOCATION_TYPE), location = call_argument(call, ARG_LOCATION_TYPE);
+    MemorySpace space = type.is_present ? api_pool_space(value_constant_or(state, type.value, 0),
+                                                         value_constant_or(state, location.value, 0))
+                                        : SPACE_DEVICE;
+    Value pool = value_pointer(shared_region(state->engine, REGION_HEAP, SPACE_UNKNOWN, call->api->name));
+    pool.region->pool_space = space;
+    cuda_give(call, call_argument_at(call, 0), POINTER_BYTES, pool);
+}
+
+static MemorySpace allocated_space(const Call *call) {
+    Argument pool = call_argument(call, ARG_POOL);
+    if (!pool.is_present)
+        return call->api->space;
+    return pool.value.kind == VALUE_POINTER ? pool.value.region->pool_space : SPACE_UNKNOWN;
+}
+
 void allocation_make(Call *call) {
     Argument out = call_argument(call, ARG_OUT_POINTER);
     Value size = allocation_bytes(call);
@@ -105,14 +127,16 @@ void allocation_make(Call *call) {
         hand_out(call, out, allocate_on_host(call, g_str_equal(call->api->name, "strndup") ? (Value){0} : size));
         return;
     }
+    if (api_locate(call->api, ARG_OUT_PITCH).field)
+        memory_scramble(call->state, out.value, (int64_t)api_layout(LAYOUT_PITCHED_RESULT)->size);
     if (call_argument(call, ARG_OUT_PITCH).is_present)
         size = pitched_size(call, size);
-    if (g_str_equal(call->api->name, "cudaMalloc3D"))
-        memory_scramble(call->state, out.value, PITCHED_POINTER_BYTES);
-    Region *region = allocation_resource(call, REGION_CUDA, call->api->space, call->api->name, size);
+    Region *region = allocation_resource(call, REGION_CUDA, allocated_space(call), call->api->name,
+                                         call->api->space == SPACE_ARRAY ? (Value){0} : size);
     const IrType *pointer = argument_element(out);
     region->type = type_is_address(pointer) ? pointer->element : NULL;
-    region->is_mapped = region->space == SPACE_PINNED && has_flag(call, HOST_MAPPED, true);
+    region->is_mapped =
+        region->space == SPACE_PINNED && (call_has(call, API_ASYNC) || has_flag(call, HOST_MAPPED, true));
     hand_out(call, out, region);
 }
 
@@ -121,8 +145,7 @@ static void end_life(State *state, Region *region, const char *releaser) {
     traits->life = LIFE_RELEASED;
     traits->released = current_site(state);
     traits->releaser = releaser;
-    region->ever_released = true;
-    region->release_depth = MAX(region->release_depth, state->engine->open_loops);
+    raise_life_end(&(LifeEnd){state, region, false});
     if (state_find(state, region)->count || region_is_resource(region) || traits->registered.location)
         state->engine->ownership_changes++;
     if (traits->escaped)
@@ -146,10 +169,12 @@ static bool is_whole_and_live(State *state, Value pointer) {
 
 void allocation_release(Call *call, Argument pointer, const char *releaser, MemorySpace space) {
     State *state = call->state;
-    bool is_misused = checks_release(&(Release){call, pointer, releaser, space});
+    bool is_misused = raise_release(&(Release){call, pointer, releaser, space});
     Region *region = value_region(pointer.value);
-    if (!region)
+    if (!region) {
+        claims_abstain(state);
         return;
+    }
     if (!is_misused && is_whole_and_live(state, pointer.value))
         end_life(state, region, releaser);
     else if (region_is_resource(region) && state_traits(state, region).life == LIFE_LIVE)
@@ -170,7 +195,7 @@ void heap_delete(Call *call, Argument pointer) {
 
 void allocation_reallocate(Call *call) {
     Argument old = call_argument(call, ARG_POINTER);
-    checks_release(&(Release){call, old, call->api->name, SPACE_HOST});
+    raise_release(&(Release){call, old, call->api->name, SPACE_HOST});
     memory_escape(call->state, old.value, ESCAPE_KEPT);
     call->result = heap_allocate(call->state, allocation_bytes(call), call->api->name);
     memory_scramble(call->state, call->result, UNKNOWN_SIZE);
@@ -200,8 +225,8 @@ void allocation_unregister(Call *call) {
         return;
     /* Parts of it may have been registered one by one. */
     Traits *traits = &state_edit(state, region)->traits;
-    traits->registered = (Site){0};
-    region->ever_unregistered = true;
+    traits->registered = traits->used_as_device = (Site){0};
+    raise_life_end(&(LifeEnd){state, region, true});
     if (!term_is(call_argument(call, ARG_POINTER).value.term, 0) && traits->life == LIFE_LIVE)
         traits->life = LIFE_UNCERTAIN;
 }
@@ -228,7 +253,8 @@ void allocation_reset_device(Call *call) {
     for (uint32_t i = 0; i < state->object_count; i++) {
         Region *region = state->objects[i]->region;
         Traits traits = state->objects[i]->traits;
-        if (traits.life != LIFE_LIVE || !(region_is_resource(region) || traits.registered.location))
+        if (traits.life != LIFE_LIVE || !(region_is_resource(region) || traits.registered.location) ||
+            (region->api && api_survives_reset(region->api)))
             continue;
         Truth is_here = region_is_resource(region) && call->api->family == API_RUNTIME
                             ? facts_compare(state, traits.device, IR_EQUAL, state->thread.device)

@@ -1,9 +1,9 @@
 /* A std::function holds a pointer to a box, whose type is that of the function pointer or closure in it. */
-#include "analyzer/engine/arithmetic.h"
-#include "analyzer/engine/invoke.h"
-#include "analyzer/engine/memory.h"
 #include "analyzer/engine/models/models.h"
-#include "analyzer/engine/unseen.h"
+#include "analyzer/engine/models/unseen.h"
+#include "analyzer/engine/paths/invoke.h"
+#include "analyzer/engine/state/arithmetic.h"
+#include "analyzer/engine/state/memory.h"
 
 static const char BOX[] = "std::function";
 

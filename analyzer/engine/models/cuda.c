@@ -1,9 +1,10 @@
 /* Calls of CUDA and its libraries: the status, then the arguments by their roles, then the row's action. */
-#include "analyzer/checks/check.h"
-#include "analyzer/engine/arithmetic.h"
-#include "analyzer/engine/memory.h"
+#include "analyzer/engine/events/events.h"
 #include "analyzer/engine/models/models.h"
-#include "analyzer/engine/streams.h"
+#include "analyzer/engine/paths/outcomes.h"
+#include "analyzer/engine/state/arithmetic.h"
+#include "analyzer/engine/state/memory.h"
+#include "analyzer/engine/state/streams.h"
 
 static bool names_stream(const Call *call) {
     Argument stream = call_argument(call, ARG_STREAM);
@@ -32,10 +33,11 @@ bool cuda_works_on_device(const Call *call) {
 
 void cuda_enter(Call *call) {
     State *state = call->state;
-    checks_call(call);
+    /* A call that is wrong during a capture fails, and that ends the capture. */
+    if (raise_call(call))
+        state->process.capture = (Site){0};
     signals_note_cuda_call(call);
-    if (!call_has(call, API_NO_CONTEXT) || call_is(call, API_COUNT_DEVICES) || g_str_equal(call_name(call), "cuInit") ||
-        g_str_has_prefix(call_name(call), "cudaGetDeviceProperties"))
+    if (!call->api || api_starts_driver(call->api))
         state->process.initialized = true;
     if (cuda_works_on_device(call))
         state->thread.has_worked = true;
@@ -43,11 +45,11 @@ void cuda_enter(Call *call) {
 
 void cuda_use_handle(Call *call, Argument handle, RegionKind kind) {
     if (handle.is_present)
-        checks_handle_use(&(HandleUse){call, handle, kind});
+        raise_handle_use(&(HandleUse){call, handle, kind});
 }
 
 Status *cuda_status(const Call *call) {
-    return call->operands && !call_has(call, API_NO_STATUS) ? call->state->engine->visit->status : NULL;
+    return call->operands && !call_has(call, API_NO_STATUS) ? call->state->engine->lockstep->status : NULL;
 }
 
 static void begin_capture(Call *call, Value stream) {
@@ -56,6 +58,8 @@ static void begin_capture(Call *call, Value stream) {
     process->capture = current_site(call->state);
     process->capture_stream = stream;
     process->captured_event = (Value){0};
+    process->capture_first_region = call->state->engine->region_count;
+    process->capture_has_spread = false;
     process->capture_mode = (CaptureMode)CLAMP(mode, CAPTURE_GLOBAL, CAPTURE_RELAXED);
 }
 
@@ -97,7 +101,10 @@ static void order_streams(Call *call) {
         if (state->process.capture.location && value_equal(stream, state->process.capture_stream))
             state->process.captured_event = event;
         break;
-    case API_WAIT_EVENT: streams_follow(state, stream, event); break;
+    case API_WAIT_EVENT:
+        streams_follow(state, stream, event);
+        state->process.capture_has_spread = true;
+        break;
     case API_SYNC_DEVICE: streams_wait_for_all(state); break;
     case API_SYNC_STREAM: streams_wait_for(state, stream); break;
     case API_SYNC_EVENT: streams_wait_for(state, event); break;
@@ -108,7 +115,9 @@ static void order_streams(Call *call) {
     case API_SET_CAPTURE_MODE: exchange_capture_mode(call); break;
     case API_LAUNCH_GRAPH: launch_graph(state, stream); break;
     default:
-        if (call_has(call, API_ASYNC))
+        if (call_has(call, API_HIDDEN_ORDER))
+            streams_follow(state, unknown_value(state->engine, NULL), unknown_value(state->engine, NULL));
+        else if (call_has(call, API_ASYNC) || api_library_enqueues(call->api))
             streams_enqueue(state, stream);
     }
 }
@@ -140,7 +149,7 @@ static void answer_where(Call *call) {
     Value pointer = call_value(call, call->count - 1);
     MemorySpace space = state_space(state, pointer);
     if (!g_str_equal(call->api->name, "cudaPointerGetAttributes") || space == SPACE_UNKNOWN || space == SPACE_ARRAY) {
-        state->blurred = true;
+        state->may_be_infeasible = true;
         return;
     }
     memory_store(state, call_value(call, 0), sizeof(int32_t), value_integer(TYPES[space]));
@@ -161,6 +170,7 @@ static void act(Call *call) {
     case API_REGISTER: allocation_register(call); break;
     case API_UNREGISTER: allocation_unregister(call); break;
     case API_ALIAS: give_alias(call); break;
+    case API_GET_POOL: allocation_make_pool(call); break;
     case API_SYMBOL_ADDRESS:
     case API_MAP: give_foreign_memory(call); break;
     case API_COPY:
@@ -182,13 +192,26 @@ static void act(Call *call) {
     }
 }
 
+/* A library waits to hand the host a result, and where it allocates or frees. */
+static bool may_wait_without_row(const Call *call) {
+    ApiFamily family = API_RUNTIME;
+    api_family_of(call->callee->name, &family);
+    for (uint32_t i = 0; i < call->count; i++) {
+        const IrType *type = call_type(call, i);
+        if (type && type->kind == IR_TYPE_POINTER && !type->element_is_const && type->element->kind != IR_TYPE_RECORD)
+            return true;
+    }
+    return family != API_LIBRARY || !strstr(call->callee->name, "Set");
+}
+
 /* Only its status is known. */
 static void model_without_row(Call *call) {
     const IrType *type = call->callee->result_type;
     if (type && api_is_status_type(type->name)) {
         cuda_enter(call);
         status_begin(call, g_str_has_suffix(type->name, "cudaError"));
-        streams_wait_for_all(call->state);
+        if (may_wait_without_row(call))
+            streams_wait_for_all(call->state);
     }
     for (uint32_t i = 0; i < call->count; i++)
         memory_escape(call->state, call->arguments[i], ESCAPE_WRITTEN);
@@ -196,7 +219,7 @@ static void model_without_row(Call *call) {
 }
 
 void cuda_model(Call *call) {
-    bool only_computes = call_has(call, API_NO_STATUS) && call_is(call, API_OTHER);
+    bool only_computes = call_has(call, API_NO_STATUS) && call_is_plain(call);
     if (!call->api || only_computes) {
         model_without_row(call);
         return;
@@ -209,8 +232,8 @@ void cuda_model(Call *call) {
     }
     if (!call_has(call, API_NO_STATUS))
         status_begin(call, call->api->family == API_RUNTIME);
-    /* A library works in the stream of its handle, which is not followed, and may wait for it. */
-    if (call->api->family == API_LIBRARY && call_is(call, API_OTHER) && !call_has(call, API_ASYNC))
+    /* A library works in the stream of its handle, which is not followed. */
+    if (cuda_library_waits(call))
         streams_wait_for_all(call->state);
     cuda_use_arguments(call);
     act(call);

@@ -1,8 +1,8 @@
 /* A library's handle is modelled as a small object, so that what is set on it is forgotten when it escapes. */
-#include "analyzer/engine/arithmetic.h"
-#include "analyzer/engine/memory.h"
 #include "analyzer/engine/models/models.h"
-#include "analyzer/engine/streams.h"
+#include "analyzer/engine/state/arithmetic.h"
+#include "analyzer/engine/state/memory.h"
+#include "analyzer/engine/state/streams.h"
 
 #include <string.h>
 
@@ -73,18 +73,39 @@ static void use_scalar(Call *call, Argument scalar, uint32_t position) {
         fill_in(call, scalar, position);
 }
 
-/* cuBLAS waits only to give the host a result, and CUB does nothing while it has no storage. */
-static bool returns_before_done(const Call *call) {
-    const char *name = call->api->name;
-    for (int i = 0; i < api_parameter_count(call->api); i++) {
+bool cuda_library_waits(const Call *call) {
+    for (int i = 0; call->api->family == API_LIBRARY && i < api_parameter_count(call->api); i++) {
         const IrType *passed = call_type(call, i);
         ApiRole role = call->api->parameters[i].role;
         if (role == ARG_HOST_WRITE || (role == ARG_SCALAR && !(passed && passed->element_is_const)))
-            return false;
+            return true;
     }
-    return g_str_has_prefix(name, "cublas") || g_str_has_prefix(name, "cufftExec") ||
-           g_str_has_prefix(name, "curandGenerate") ||
-           (g_str_has_prefix(name, "cub::") && !value_is_null(call_value(call, 0)));
+    return call_has(call, API_MAY_WAIT);
+}
+
+/* CUB does nothing while it has no storage. */
+static bool returns_before_done(const Call *call) {
+    return api_library_enqueues(call->api) && !cuda_library_waits(call) &&
+           !(g_str_has_prefix(call->api->name, "cub::") && value_is_null(call_value(call, 0)));
+}
+
+/* Where it is not known whether the library looks at a pointer, it is taken not to. */
+static bool may_be_dummy(const Call *call, uint32_t position) {
+    const ApiParameter *parameter = &call->api->parameters[position];
+    int decider = api_decider(call->api, (int)position);
+    if (decider < 0)
+        return false;
+    Value value = call_value(call, decider);
+    if (parameter->dummy == DUMMY_IF_ZERO_FACTOR)
+        value = evaluate_comparison(call->state, IR_NOT_EQUAL,
+                                    memory_load_typed(call->state, value, type_target(call_type(call, decider))),
+                                    value_integer(0));
+    bool is_size = parameter->dummy == DUMMY_IF_ZERO && call_type(call, decider) &&
+                   call_type(call, decider)->size == POINTER_BYTES;
+    return api_is_dummy(parameter, value_constant_or(call->state, value,
+                                                     is_size                                   ? 1
+                                                     : parameter->dummy == DUMMY_IF_NO_VECTORS ? 'N'
+                                                                                               : 0));
 }
 
 static void use_on_device(Call *call, uint32_t position, bool writes) {
@@ -92,7 +113,7 @@ static void use_on_device(Call *call, uint32_t position, bool writes) {
     Argument pointer = call_argument_at(call, (int)position);
     const IrType *passed = call_type(call, position);
     /* CUB takes iterators too, which are copied to the device. */
-    if (passed && passed->kind == IR_TYPE_RECORD) {
+    if ((passed && passed->kind == IR_TYPE_RECORD) || may_be_dummy(call, position)) {
         memory_escape(state, pointer.value, ESCAPE_WRITTEN);
         return;
     }
@@ -106,11 +127,9 @@ static void use_on_device(Call *call, uint32_t position, bool writes) {
                     call->api->name);
 }
 
-/* A struct may describe a copy, a texture or a graph's node. */
+/* A struct may describe a texture or a graph's node. Those of other calls are read by their layouts. */
 static void use_unknown(Call *call, Argument argument) {
-    if (call_is(call, API_COPY) || call_is(call, API_MEMSET))
-        memory_blur(call->state, argument.value);
-    else
+    if (!call_is(call, API_COPY) && !call_is(call, API_MEMSET))
         memory_escape(call->state, argument.value, ESCAPE_KEPT);
 }
 
@@ -136,7 +155,7 @@ static void use_argument(Call *call, uint32_t position, ApiRole role) {
     case ARG_OUT_POINTER:
     case ARG_OUT_STREAM:
     case ARG_OUT_EVENT:
-        if (call_is(call, API_OTHER))
+        if (call_is_plain(call))
             fill_in(call, argument, position);
         break;
     case ARG_HOST_READ:

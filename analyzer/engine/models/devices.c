@@ -1,8 +1,8 @@
 /* The current device of a thread, and peer access between the first few devices. */
-#include "analyzer/engine/arithmetic.h"
-#include "analyzer/engine/facts.h"
 #include "analyzer/engine/models/models.h"
-#include "analyzer/engine/status.h"
+#include "analyzer/engine/paths/outcomes.h"
+#include "analyzer/engine/state/arithmetic.h"
+#include "analyzer/engine/state/facts.h"
 
 enum { MAX_PEERS = 8 };
 
@@ -24,8 +24,6 @@ static void select_device(State *state, Term device, bool is_known) {
     state->thread.device = device;
     state->thread.selected = current_site(state);
     state->thread.unseen_selection = !is_known;
-    if (is_known && facts_decide(state, IR_EQUAL, device) != TRUTH_YES && !state->doubtful)
-        state->engine->only_default_device = false;
 }
 
 void devices_model(Call *call) {

@@ -1,10 +1,10 @@
 /* Classes that only wrap a pointer: iterators over contiguous memory, Thrust's device_ptr and device_reference, and
  * std::reference_wrapper. The pointer is their first word. */
-#include "analyzer/engine/arithmetic.h"
-#include "analyzer/engine/functions.h"
-#include "analyzer/engine/memory.h"
 #include "analyzer/engine/models/models.h"
-#include "analyzer/engine/streams.h"
+#include "analyzer/engine/state/arithmetic.h"
+#include "analyzer/engine/state/memory.h"
+#include "analyzer/engine/state/streams.h"
+#include "analyzer/summaries/call_graph.h"
 
 #include <string.h>
 

@@ -1,17 +1,18 @@
 /* Kernel launches. The kernel's summary says which pointers it follows, and each is looked up in this path's memory. */
-#include "analyzer/checks/check.h"
-#include "analyzer/engine/arithmetic.h"
-#include "analyzer/engine/functions.h"
-#include "analyzer/engine/memory.h"
+#include "analyzer/engine/events/events.h"
+#include "analyzer/engine/kernels/reach.h"
 #include "analyzer/engine/models/models.h"
-#include "analyzer/engine/streams.h"
+#include "analyzer/engine/paths/budget.h"
+#include "analyzer/engine/paths/outcomes.h"
+#include "analyzer/engine/state/arithmetic.h"
+#include "analyzer/engine/state/memory.h"
+#include "analyzer/engine/state/presume.h"
+#include "analyzer/engine/state/streams.h"
+#include "analyzer/summaries/call_graph.h"
 
 enum {
     EXTENT_BYTES = 4,
-    /* cudaLaunchConfig_t and CUlaunchConfig agree on these. */
-    CONFIG_BLOCK_AT = 12,
-    CONFIG_SHARED_AT = 24,
-    CONFIG_STREAM_AT = 32,
+    MAX_ATTRIBUTES = 8,
     MAX_ELEMENTS_FOLLOWED = 8,
     MAX_WRITE_DEPTH = 3,
 };
@@ -33,7 +34,7 @@ void launch_may_write(State *state, Value value) {
 }
 
 void launch_use_pointer(Call *call, Argument pointer, bool writes) {
-    checks_device_access(&(DeviceAccess){call, pointer, call_name(call), NULL, NULL});
+    raise_device_access(&(DeviceAccess){call, pointer, call_name(call), NULL, NULL});
     if (!writes)
         return;
     launch_may_write(call->state, pointer.value);
@@ -63,7 +64,7 @@ static void use_pointer(const Launch *launch, const KernelAccess *access, Value 
     Argument argument = access->step_count ? argument_of(pointer) : launch->arguments[access->parameter];
     if (!access->reads && !access->writes)
         return;
-    checks_device_access(&(DeviceAccess){launch->call, argument, launch->name, access, launch});
+    raise_device_access(&(DeviceAccess){launch->call, argument, launch->name, access, launch});
     /* A kernel that only reads through a volatile pointer is waiting for the host to write. */
     const IrType *type = launch->kernel->locals[access->parameter].type;
     bool polls = !access->writes && type && strstr(type->name, "volatile");
@@ -84,7 +85,8 @@ static void write_through(const Launch *launch, const KernelAccess *access, Valu
 
 typedef void PointerVisitor(const Launch *launch, const KernelAccess *access, Value pointer);
 
-static void follow(const Launch *launch, const KernelAccess *access, Value from, uint32_t step, PointerVisitor *visit) {
+static void follow(const Launch *launch, const KernelAccess *access, Value from, const IrType *type, uint32_t step,
+                   PointerVisitor *visit) {
     State *state = launch->call->state;
     if (step == access->step_count) {
         visit(launch, access, from);
@@ -95,8 +97,11 @@ static void follow(const Launch *launch, const KernelAccess *access, Value from,
         return;
     if (access->steps[step] != KERNEL_ANY_OFFSET) {
         Value field = value_at(from, access->steps[step]);
-        if (!field.term.sum)
-            follow(launch, access, memory_load(state, field, POINTER_BYTES, true), step + 1, visit);
+        if (field.term.sum)
+            return;
+        Value pointer = memory_load(state, field, POINTER_BYTES, true);
+        presume(state, pointer, holding_at(state->engine, type_target(type), access->steps[step], &type));
+        follow(launch, access, pointer, type, step + 1, visit);
         return;
     }
     Value elements[MAX_ELEMENTS_FOLLOWED];
@@ -111,7 +116,7 @@ static void follow(const Launch *launch, const KernelAccess *access, Value from,
         are_alike = are_alike && (state_space(state, elements[i]) == state_space(state, elements[0]) ||
                                   elements[i].region->kind == REGION_UNKNOWN);
     for (uint32_t i = 0; i < count && (are_alike || visit == write_through); i++)
-        follow(launch, access, elements[i], step + 1, visit);
+        follow(launch, access, elements[i], NULL, step + 1, visit);
 }
 
 static void follow_accesses(const Launch *launch, PointerVisitor *visit) {
@@ -119,7 +124,8 @@ static void follow_accesses(const Launch *launch, PointerVisitor *visit) {
     for (guint i = 0; i < accesses->len; i++) {
         const KernelAccess *access = &g_array_index(accesses, KernelAccess, i);
         if (access->parameter < launch->argument_count && access->parameter < launch->kernel->parameter_count)
-            follow(launch, access, launch->arguments[access->parameter].value, 0, visit);
+            follow(launch, access, launch->arguments[access->parameter].value,
+                   launch->kernel->locals[access->parameter].type, 0, visit);
     }
 }
 
@@ -158,20 +164,23 @@ static void use_blindly(const Launch *launch) {
     for (uint32_t i = 0; i < launch->argument_count; i++) {
         Argument argument = launch->arguments[i];
         if (!launch->summary && argument.value.kind == VALUE_POINTER)
-            checks_device_access(&(DeviceAccess){launch->call, argument, launch->name, &UNSEEN, launch});
+            raise_device_access(&(DeviceAccess){launch->call, argument, launch->name, &UNSEEN, launch});
         launch_may_write(launch->call->state, argument.value);
     }
 }
 
 static void run(Launch *launch) {
     Engine *engine = launch->call->state->engine;
-    launch->summary = launch->kernel ? function_kernel_summary(engine, launch->kernel) : NULL;
-    checks_launch(launch);
+    launch->summary = launch->kernel ? function_kernel_summary(&engine->graph, launch->kernel) : NULL;
+    raise_launch(launch);
     streams_enqueue(launch->call->state, launch->stream.value);
     if (launch->summary) {
         follow_accesses(launch, use_pointer);
         follow_accesses(launch, write_through);
         use_managed_variables(launch);
+        if (!engine->is_setting_the_scene && !launch->call->state->skipped_loop && !launch->call->state->failing &&
+            budget_admits_kernel(engine))
+            reach_explore(launch);
     }
     if (!launch->summary || launch->summary->is_partial)
         use_blindly(launch);
@@ -189,8 +198,10 @@ static void set_kernel(Launch *launch, const IrFunction *kernel) {
 
 void launch_model_chevrons(Call *call) {
     g_autofree Argument *arguments = g_new(Argument, call->count + 1);
-    Launch launch = {
-        .call = call, .shared_bytes = call_value(call, 2), .stream = call_argument_at(call, 3), .arguments = arguments};
+    Launch launch = {.call = call,
+                     .shared_bytes = call_value(call, 2),
+                     .stream = call_stream(call, call_argument_at(call, 3)),
+                     .arguments = arguments};
     set_kernel(&launch, call->callee);
     load_extents(call->state, call_value(call, 0), launch.grid);
     load_extents(call->state, call_value(call, 1), launch.block);
@@ -214,21 +225,40 @@ static void read_extents(const Call *call, ApiRole role, Value extents[3]) {
 
 static void read_configuration(Launch *launch) {
     Call *call = launch->call;
-    Argument config = call_argument(call, ARG_LAUNCH_CONFIG);
-    if (!config.is_present) {
-        read_extents(call, ARG_GRID, launch->grid);
-        read_extents(call, ARG_BLOCK, launch->block);
-        launch->shared_bytes = call_argument(call, ARG_SHARED_BYTES).value;
-        launch->stream = call_argument(call, ARG_STREAM);
-        return;
+    read_extents(call, ARG_GRID, launch->grid);
+    read_extents(call, ARG_BLOCK, launch->block);
+    launch->shared_bytes = call_argument(call, ARG_SHARED_BYTES).value;
+    launch->stream = call_argument(call, ARG_STREAM);
+    if (call_argument(call, ARG_LAUNCH_CONFIG).is_present)
+        cuda_use_handle(call, launch->stream, REGION_STREAM);
+}
+
+static Value attribute_field(const Call *call, int64_t index, ApiRole role) {
+    const ApiLayout *layout = api_layout(LAYOUT_LAUNCH_ATTRIBUTE);
+    Value attribute = value_at(call_argument(call, ARG_ATTRIBUTE_LIST).value, index * (int64_t)layout->size);
+    return call_field(call, attribute, &layout->fields[role], role);
+}
+
+/* Whether the launch has an attribute of this kind, or may have. `index` is set if that is certain. */
+static bool may_have_attribute(const Call *call, ApiAttribute kind, int64_t *index) {
+    int64_t count = value_constant_or(call->state, call_argument(call, ARG_ATTRIBUTE_COUNT).value, -1);
+    for (int64_t i = 0; i < MIN(count, MAX_ATTRIBUTES); i++) {
+        int64_t id = value_constant_or(call->state, attribute_field(call, i, ARG_ATTRIBUTE), -1);
+        *index = id < 0 ? -1 : i;
+        if (id < 0 || api_launch_attribute(id) == kind)
+            return true;
     }
-    load_extents(call->state, config.value, launch->grid);
-    load_extents(call->state, value_at(config.value, CONFIG_BLOCK_AT), launch->block);
-    int64_t shared_size = call->api->family == API_DRIVER ? EXTENT_BYTES : sizeof(uint64_t);
-    launch->shared_bytes = memory_load(call->state, value_at(config.value, CONFIG_SHARED_AT), shared_size, false);
-    launch->stream =
-        argument_of(memory_load(call->state, value_at(config.value, CONFIG_STREAM_AT), POINTER_BYTES, true));
-    cuda_use_handle(call, launch->stream, REGION_STREAM);
+    *index = -1;
+    return count < 0 || count > MAX_ATTRIBUTES;
+}
+
+static void record_attribute_event(const Launch *launch) {
+    State *state = launch->call->state;
+    int64_t index;
+    if (may_have_attribute(launch->call, ATTRIBUTE_RECORDS_EVENT, &index))
+        streams_record(state,
+                       index < 0 ? unknown_value(state->engine, NULL) : attribute_field(launch->call, index, ARG_EVENT),
+                       launch->stream.value);
 }
 
 /* The kernel's arguments follow the call's own, or an array holds their addresses. */
@@ -251,7 +281,9 @@ void launch_model_call(Call *call) {
     for (uint32_t i = 0; i < launch.argument_count; i++)
         arguments[i] = kernel_argument(call, &launch.kernel->locals[i], i);
     launch.arguments = arguments;
+    launch.may_set_shared_mode = may_have_attribute(call, ATTRIBUTE_SHARED_MODE, &(int64_t){0});
     run(&launch);
+    record_attribute_event(&launch);
     for (uint32_t i = 0; !launch.kernel && i < call->count; i++)
         launch_may_write(call->state, call->arguments[i]);
     call->state->thread.launched_since_failure = call->state->thread.failure != NULL;

@@ -1,23 +1,13 @@
 /* The C library's functions, by their rows in the API table. */
-#include "analyzer/checks/check.h"
-#include "analyzer/engine/arithmetic.h"
-#include "analyzer/engine/facts.h"
-#include "analyzer/engine/memory.h"
+#include "analyzer/engine/events/events.h"
 #include "analyzer/engine/models/models.h"
-#include "analyzer/engine/streams.h"
-#include "analyzer/engine/unseen.h"
+#include "analyzer/engine/models/unseen.h"
+#include "analyzer/engine/state/arithmetic.h"
+#include "analyzer/engine/state/facts.h"
+#include "analyzer/engine/state/memory.h"
+#include "analyzer/engine/state/streams.h"
 
 #include <string.h>
-
-void host_touch(State *state, Argument pointer, bool writes, const char *through) {
-    const Region *region = value_region(pointer.value);
-    if (!region || (region->space == SPACE_HOST && !state->process.work))
-        return;
-    /* A loop that tests what the device writes is a way to wait for it. */
-    if (state->engine->in_loop_test && !writes && streams_conflict(state, pointer.value, true, false))
-        streams_wait_for_all(state);
-    checks_host_access(&(HostAccess){state, pointer, writes, through});
-}
 
 /* Work may be pending on any part of the range. */
 static void touch_range(Call *call, Argument start, Value bytes, bool writes) {

@@ -1,9 +1,10 @@
-/* Finds the model for a call. */
+/* Finds the model for a call, or for an instruction that stands for one. */
 #include "analyzer/engine/models/models.h"
 
-#include "analyzer/engine/functions.h"
-#include "analyzer/engine/memory.h"
-#include "analyzer/engine/status.h"
+#include "analyzer/engine/models/unseen.h"
+#include "analyzer/engine/state/memory.h"
+#include "analyzer/engine/state/status.h"
+#include "analyzer/summaries/call_graph.h"
 
 /* The configuration says that it checks the status that it is given, or else the last error. */
 static void model_check_function(Call *call) {
@@ -27,13 +28,13 @@ static bool belongs_to_cuda(const Call *call) {
            api_family_of(call->callee->name, &family);
 }
 
-bool models_apply(Call *call) {
+static bool model_function(Call *call) {
     const Engine *engine = call->state->engine;
-    if (engine->config && config_is_check_function(engine->config, call->callee->name)) {
+    if (engine->graph.config && config_is_check_function(engine->graph.config, call->callee->name)) {
         model_check_function(call);
         return true;
     }
-    if (!call->api && function_info(engine, call->callee))
+    if (!call->api && function_info(&engine->graph, call->callee))
         return false;
     if (belongs_to_cuda(call)) {
         cuda_model(call);
@@ -43,4 +44,29 @@ bool models_apply(Call *call) {
         return true;
     return call->callee->is_library && (numbers_model(call) || iterators_model(call) || smart_pointers_model(call) ||
                                         algorithms_model(call) || objects_model(call) || thrust_model(call));
+}
+
+static void model_instruction(Call *call) {
+    const IrInstruction *instruction = call->instruction;
+    Value operand = call_value(call, 0);
+    switch (instruction->opcode) {
+    case IR_NEW:
+        call->result = heap_new(call->state, instruction->type,
+                                operand.kind == VALUE_UNDEFINED ? value_integer(1) : operand, "new");
+        break;
+    case IR_DELETE: heap_delete(call, call_argument_at(call, 0)); break;
+    case IR_AT_EXIT: process_at_exit(call->state, operand, instruction->type); break;
+    case IR_PARALLEL_BEGIN: openmp_begin(call->state, operand); break;
+    case IR_PARALLEL_END: openmp_end(call->state); break;
+    default: unseen_call(call);
+    }
+}
+
+void models_stand_in(Call *call) {
+    if (call->instruction->opcode == IR_LAUNCH)
+        launch_model_chevrons(call);
+    else if (!call->callee)
+        model_instruction(call);
+    else if (!model_function(call))
+        unseen_call(call);
 }

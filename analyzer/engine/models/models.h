@@ -3,11 +3,12 @@
 #ifndef ANALYZER_ENGINE_MODELS_MODELS_H
 #define ANALYZER_ENGINE_MODELS_MODELS_H
 
-#include "analyzer/engine/call.h"
+#include "analyzer/engine/events/call.h"
+#include "analyzer/engine/paths/execute.h"
 
 #define IS_ANY_OF(name, ...) g_strv_contains((const char *const[]){__VA_ARGS__, NULL}, (name))
 
-bool models_apply(Call *call);
+void models_stand_in(Call *call);
 
 /* cuda.c: any function of CUDA or its libraries. */
 void cuda_model(Call *call);
@@ -21,6 +22,7 @@ struct Status *cuda_status(const Call *call);
 
 /* cuda_arguments.c: what the roles of a row's parameters say, whatever its action. */
 void cuda_use_arguments(Call *call);
+bool cuda_library_waits(const Call *call);
 /* Stores what the call gives back through a pointer. */
 void cuda_give(Call *call, Argument out, int64_t size, Value value);
 
@@ -30,6 +32,7 @@ bool devices_are_peers(const State *state, Term from, Term to);
 
 /* allocation.c */
 void allocation_make(Call *call);
+void allocation_make_pool(Call *call);
 void allocation_free(Call *call);
 void allocation_release(Call *call, Argument pointer, const char *releaser, MemorySpace space);
 void allocation_reallocate(Call *call);
@@ -61,8 +64,6 @@ void launch_may_write(State *state, Value value);
 
 /* libc.c */
 bool libc_model(Call *call);
-/* The host reads or writes through a pointer; `through` names the library function that does, or is NULL. */
-void host_touch(State *state, Argument pointer, bool writes, const char *through);
 
 /* numbers.c: min, max, ceil and the like. */
 bool numbers_model(Call *call);
@@ -91,7 +92,6 @@ bool signals_model(Call *call);
 void signals_note_cuda_call(Call *call);
 /* Other threads have had time to run. */
 void signals_let_others_run(State *state);
-void signals_end_root(Engine *engine);
 
 /* objects.c: what library templates do with objects of any type. */
 enum { ANY_COUNT = -1 };

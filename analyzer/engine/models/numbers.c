@@ -1,10 +1,10 @@
 /* Arithmetic that libraries do for a program, as far as sizes and grids go through it. */
-#include "analyzer/engine/arithmetic.h"
-#include "analyzer/engine/facts.h"
-#include "analyzer/engine/functions.h"
-#include "analyzer/engine/memory.h"
 #include "analyzer/engine/models/models.h"
-#include "analyzer/engine/status.h"
+#include "analyzer/engine/state/arithmetic.h"
+#include "analyzer/engine/state/facts.h"
+#include "analyzer/engine/state/memory.h"
+#include "analyzer/engine/state/status.h"
+#include "analyzer/summaries/call_graph.h"
 
 #include <math.h>
 
@@ -54,9 +54,26 @@ static bool compare_types(Call *call) {
     return true;
 }
 
+/* make_cudaExtent, make_cudaPitchedPtr, make_int2 and their like take a struct's fields in order. */
+static bool make_record(Call *call) {
+    const IrType *type = call->callee->result_type;
+    if (!g_str_has_prefix(call->callee->name, "make_") || !type || type->kind != IR_TYPE_RECORD ||
+        type->field_count != call->count)
+        return false;
+    for (uint32_t i = 0; i < call->count; i++)
+        if (type->fields[i].type != call_type(call, i) || type->fields[i].type->kind == IR_TYPE_RECORD)
+            return false;
+    for (uint32_t i = 0; i < call->count; i++)
+        memory_store(call->state, value_at(call->result_address, type->fields[i].offset), type->fields[i].type->size,
+                     call->arguments[i]);
+    return true;
+}
+
 bool numbers_model(Call *call) {
     if (IS_ANY_OF(call->callee->name, "std::type_info::operator==", "std::type_info::operator!="))
         return compare_types(call);
+    if (make_record(call))
+        return true;
     const char *name = function_short_name(call->callee);
     const IrType *type = call_type(call, 0);
     if (call->callee->kind != IR_PLAIN_FUNCTION || !type ||

@@ -1,8 +1,8 @@
 /* Constructs, copies and destroys objects for library templates, and sends a library class's methods to its model. */
-#include "analyzer/engine/invoke.h"
-#include "analyzer/engine/memory.h"
 #include "analyzer/engine/models/models.h"
-#include "analyzer/engine/unseen.h"
+#include "analyzer/engine/models/unseen.h"
+#include "analyzer/engine/paths/invoke.h"
+#include "analyzer/engine/state/memory.h"
 
 enum { MAX_ARRAY_ELEMENTS = 16 };
 

@@ -1,7 +1,7 @@
 /* A parallel region runs once, as one of its workers with an unknown number. */
-#include "analyzer/engine/arithmetic.h"
-#include "analyzer/engine/facts.h"
 #include "analyzer/engine/models/models.h"
+#include "analyzer/engine/state/arithmetic.h"
+#include "analyzer/engine/state/facts.h"
 
 typedef struct HostThreadLink {
     HostThread master;

@@ -1,9 +1,10 @@
-#include "analyzer/engine/arithmetic.h"
-#include "analyzer/engine/facts.h"
-#include "analyzer/engine/invoke.h"
-#include "analyzer/engine/lifetime.h"
+/* The ends of a process: exit, fork, and the handlers and static destructors that run after main. */
 #include "analyzer/engine/models/models.h"
-#include "analyzer/engine/streams.h"
+#include "analyzer/engine/paths/invoke.h"
+#include "analyzer/engine/paths/lifetime.h"
+#include "analyzer/engine/state/arithmetic.h"
+#include "analyzer/engine/state/facts.h"
+#include "analyzer/engine/state/streams.h"
 
 typedef struct ExitHandler {
     Value what;
@@ -26,20 +27,20 @@ void process_at_exit(State *state, Value what, const IrType *type) {
     Process *process = &state->process;
     bool is_early = is_before_main(state) || (!process->initialized && !process->ran_unseen_code);
     process->exit_handlers = ARENA_NEW(&state->engine->arena, ExitHandler, what, type, current_site(state),
-                                       is_early && state->engine->from_main, process->exit_handlers);
+                                       is_early && state->engine->root_kind == ROOT_MAIN, process->exit_handlers);
 }
 
 static void run_handler(Call *call, const ExitHandler *handler) {
-    Visit *visit = call->state->engine->visit;
-    Site site = visit->site;
-    visit->site = handler->site;
+    Lockstep *lockstep = call->state->engine->lockstep;
+    Site site = lockstep->site;
+    lockstep->site = handler->site;
     call->state->process.teardown = handler->may_outlive_runtime ? handler->site : (Site){0};
     if (handler->type)
         objects_destroy(call, handler->type, handler->what);
     else if (handler->what.kind == VALUE_FUNCTION)
         invoke_from(call, handler->what.function, NULL, 0, (Value){0});
     call->state->process.teardown = (Site){0};
-    visit->site = site;
+    lockstep->site = site;
 }
 
 void process_end(Call *call) {
@@ -60,7 +61,7 @@ static bool is_child(const State *state) {
 static void leave(Call *call) {
     State *state = call->state;
     if (value_constant_or(state, call_value(call, 0), 0) == 0 && !state->failing && !is_child(state)) {
-        if (state->engine->from_main)
+        if (state->engine->root_kind == ROOT_MAIN)
             process_end(call);
         lifetime_confirm(state);
     }

@@ -1,36 +1,22 @@
-/* What stream callbacks wait for, and which CUDA calls hold those things up. The two are matched when the root ends,
- * since threads are not run in the order in which they really run. */
-#include "analyzer/checks/check.h"
-#include "analyzer/engine/functions.h"
-#include "analyzer/engine/memory.h"
+/* Locks, conditions and whatever else makes one thread wait for another. */
+#include "analyzer/engine/events/events.h"
 #include "analyzer/engine/models/models.h"
-#include "analyzer/engine/streams.h"
+#include "analyzer/engine/state/memory.h"
+#include "analyzer/engine/state/streams.h"
+#include "analyzer/summaries/call_graph.h"
 
-enum { MAX_WAITS = 256, MAX_SHARED_BLURRED = 256 };
+enum { MAX_SHARED_FORGOTTEN = 256 };
 
 typedef struct HeldLock {
     Value mutex;
     const struct HeldLock *next;
 } HeldLock;
 
-typedef struct {
-    Value object;
-    Site site;
-    Site callback;      /* if a callback waits for the object at `site` */
-    const char *callee; /* if the CUDA call at `site` holds it up */
-} Wait;
-
-static void record(State *state, Wait wait) {
-    Engine *engine = state->engine;
-    if (wait.object.kind == VALUE_POINTER && engine->waits->len < MAX_WAITS && !state->doubtful && !state->failing)
-        g_ptr_array_add(engine->waits, arena_copy(&engine->arena, &wait, sizeof wait));
-}
-
 void signals_let_others_run(State *state) {
     const GArray *shared = state->engine->shared;
-    for (guint i = shared->len; i > 0 && i + MAX_SHARED_BLURRED > shared->len; i--)
-        memory_blur(state, g_array_index(shared, Value, i - 1));
-    state->engine->steps += MIN(shared->len, MAX_SHARED_BLURRED);
+    for (guint i = shared->len; i > 0 && i + MAX_SHARED_FORGOTTEN > shared->len; i--)
+        memory_forget_data(state, g_array_index(shared, Value, i - 1));
+    state->engine->steps += MIN(shared->len, MAX_SHARED_FORGOTTEN);
     if (shared->len)
         streams_wait_for_all(state);
 }
@@ -53,13 +39,13 @@ void signals_note_cuda_call(Call *call) {
         return;
     if (state->process.callback_pending || thread->spawned.location)
         for (const HeldLock *lock = state->process.locks; lock; lock = lock->next)
-            record(state, (Wait){lock->mutex, thread->last_call, .callee = thread->last_callee});
+            raise_blocking(&(Blocking){state, lock->mutex, thread->last_call, thread->last_callee});
     state->process.callback_pending = false;
 }
 
 static void block_on(State *state, Value object) {
-    if (state->thread.callback.location)
-        record(state, (Wait){object, current_site(state), .callback = state->thread.callback});
+    if (object.kind == VALUE_POINTER)
+        raise_blocking(&(Blocking){.state = state, .object = object});
     signals_let_others_run(state);
 }
 
@@ -78,7 +64,7 @@ static void unlock(State *state, Value mutex) {
 static void notify(State *state, Value object) {
     const HostThread *thread = &state->thread;
     if (thread->spawned.location && thread->last_call.location)
-        record(state, (Wait){object, thread->last_call, .callee = thread->last_callee});
+        raise_blocking(&(Blocking){state, object, thread->last_call, thread->last_callee});
 }
 
 static bool model_guard(Call *call, const char *name) {
@@ -133,16 +119,4 @@ bool signals_model(Call *call) {
         return IS_ANY_OF(name, "pthread_mutex_init", "pthread_mutex_destroy", "pthread_cond_init",
                          "pthread_cond_destroy", "sem_init", "sem_destroy");
     return true;
-}
-
-void signals_end_root(Engine *engine) {
-    for (guint i = 0; i < engine->waits->len; i++) {
-        const Wait *wait = g_ptr_array_index(engine->waits, i);
-        for (guint k = 0; wait->callback.location && k < engine->waits->len; k++) {
-            const Wait *holder = g_ptr_array_index(engine->waits, k);
-            if (holder->callee && value_equal(holder->object, wait->object))
-                checks_blocked_callback(
-                    &(BlockedCallback){NULL, engine, wait->callback, wait->site, holder->site, holder->callee});
-        }
-    }
 }

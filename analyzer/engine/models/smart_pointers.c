@@ -1,9 +1,9 @@
 /* Both kinds hold their pointer first. A unique_ptr's deleter follows it; a shared_ptr's is in a control block, after
  * the count of owners and the pointer to delete. */
-#include "analyzer/engine/arithmetic.h"
-#include "analyzer/engine/invoke.h"
-#include "analyzer/engine/memory.h"
 #include "analyzer/engine/models/models.h"
+#include "analyzer/engine/paths/invoke.h"
+#include "analyzer/engine/state/arithmetic.h"
+#include "analyzer/engine/state/memory.h"
 
 enum { SECOND_AT = POINTER_BYTES, OWNED_AT = POINTER_BYTES, DELETER_AT = 2 * POINTER_BYTES };
 

@@ -1,12 +1,13 @@
 /* A thread runs to its end where it is created, which is one valid schedule unless it waits for a signal. One that may
  * wait runs on a copy of the path that knows little of the shared data, and that copy is then dropped. */
-#include "analyzer/checks/check.h"
-#include "analyzer/engine/arithmetic.h"
-#include "analyzer/engine/invoke.h"
-#include "analyzer/engine/memory.h"
+#include "analyzer/engine/events/events.h"
 #include "analyzer/engine/models/models.h"
-#include "analyzer/engine/streams.h"
-#include "analyzer/engine/unseen.h"
+#include "analyzer/engine/models/unseen.h"
+#include "analyzer/engine/paths/invoke.h"
+#include "analyzer/engine/paths/lifetime.h"
+#include "analyzer/engine/state/arithmetic.h"
+#include "analyzer/engine/state/memory.h"
+#include "analyzer/engine/state/streams.h"
 
 enum { LAUNCH_DEFERRED = 2 };
 
@@ -57,7 +58,7 @@ static bool run_as(const Call *call, State *state, const Job *job, HostThread *t
 static void share(State *state, const Job *job, FunctionInfo *info) {
     Engine *engine = state->engine;
     g_array_append_vals(engine->shared, job->arguments, job->count);
-    const GPtrArray *globals = info ? function_globals(engine, info) : NULL;
+    const GPtrArray *globals = info ? function_globals(&engine->graph, info) : NULL;
     for (guint i = 0; globals && i < globals->len; i++) {
         Value global = value_pointer(region_of_global(engine, g_ptr_array_index(globals, i)));
         g_array_append_val(engine->shared, global);
@@ -67,7 +68,7 @@ static void share(State *state, const Job *job, FunctionInfo *info) {
 
 static Value run_job(Call *call, const Job *job, HostThread *thread) {
     State *state = call->state;
-    FunctionInfo *info = function_info(state->engine, job->function);
+    FunctionInfo *info = function_info(&state->engine->graph, job->function);
     bool may_wait = info && info->effects & EFFECT_WAITS;
     uint32_t first_region = state->engine->region_count;
     if (may_wait)
@@ -103,7 +104,7 @@ static Value spawn(Call *call, const Job *job) {
 
 static Value spawn_unseen(Call *call, uint32_t first) {
     for (uint32_t i = first; i < call->count; i++)
-        memory_escape(call->state, call->arguments[i], ESCAPE_UNSEEN);
+        memory_hand_over(call->state, call->arguments[i]);
     call->state->process.ran_unseen_code = true;
     return unknown_value(call->state->engine, NULL);
 }
@@ -120,9 +121,8 @@ static Value spawn_callable(Call *call, uint32_t position) {
 static Value join(Call *call, Value handle) {
     State *state = call->state;
     const Thread *thread = handle.kind == VALUE_POINTER ? handle.region->thread : NULL;
-    if (thread && state->thread.callback.location)
-        checks_blocked_callback(&(BlockedCallback){state, state->engine, state->thread.callback, current_site(state),
-                                                   thread->first_call, thread->first_callee});
+    if (thread)
+        raise_blocking(&(Blocking){state, (Value){0}, thread->first_call, thread->first_callee});
     if (thread && !state->thread.first_call.location) {
         state->thread.first_call = thread->first_call;
         state->thread.first_callee = thread->first_callee;
@@ -138,7 +138,7 @@ void threads_run_callback(Call *call) {
     Value data = call_argument(call, ARG_USER_DATA).value;
     streams_enqueue(state, stream);
     state->thread.last_call = (Site){0};
-    if (function.kind != VALUE_FUNCTION || !function_info(state->engine, function.function)) {
+    if (function.kind != VALUE_FUNCTION || !function_info(&state->engine->graph, function.function)) {
         memory_escape(state, data, ESCAPE_WRITTEN);
         streams_wait_for(state, stream);
         return;

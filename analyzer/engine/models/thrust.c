@@ -1,10 +1,10 @@
 /* Thrust's algorithms run where their policy says, and without one where their iterators live; a raw pointer counts as
  * the host's. The rest of Thrust neither selects a device nor checks the last error for the program. */
-#include "analyzer/engine/functions.h"
-#include "analyzer/engine/memory.h"
 #include "analyzer/engine/models/models.h"
-#include "analyzer/engine/streams.h"
-#include "analyzer/engine/unseen.h"
+#include "analyzer/engine/models/unseen.h"
+#include "analyzer/engine/state/memory.h"
+#include "analyzer/engine/state/streams.h"
+#include "analyzer/summaries/call_graph.h"
 
 #include <string.h>
 

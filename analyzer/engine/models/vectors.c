@@ -1,12 +1,12 @@
 /* The vectors of the standard library and of Thrust, as a pointer to their storage followed by a count. The storage's
  * size is known only while there is no spare capacity. */
-#include "analyzer/engine/arithmetic.h"
-#include "analyzer/engine/facts.h"
-#include "analyzer/engine/functions.h"
-#include "analyzer/engine/memory.h"
 #include "analyzer/engine/models/models.h"
-#include "analyzer/engine/streams.h"
-#include "analyzer/engine/unseen.h"
+#include "analyzer/engine/models/unseen.h"
+#include "analyzer/engine/state/arithmetic.h"
+#include "analyzer/engine/state/facts.h"
+#include "analyzer/engine/state/memory.h"
+#include "analyzer/engine/state/streams.h"
+#include "analyzer/summaries/call_graph.h"
 
 #include <string.h>
 
@@ -54,8 +54,8 @@ static Vector vector_load(Call *call, const IrType *type, Value self) {
     if (vector.storage.kind == VALUE_UNDEFINED)
         vector.storage = memory_load(state, (Value){0}, POINTER_BYTES, true);
     Region *region = value_region(vector.storage);
-    bool may_be_pinned =
-        vector.space == SPACE_HOST && (state->engine->effects & EFFECT_REGISTERS || state->process.ran_unseen_code);
+    bool may_be_pinned = vector.space == SPACE_HOST &&
+                         (state->engine->graph.effects & EFFECT_REGISTERS || state->process.unknown_registered);
     if (region && region->kind == REGION_UNKNOWN && region->space == SPACE_UNKNOWN && !may_be_pinned) {
         region->space = vector.space;
         region->maker = type->template_name;

@@ -1,8 +1,8 @@
 /* Containers that allocate nothing of interest: std::array, initializer lists and strings. */
-#include "analyzer/engine/arithmetic.h"
-#include "analyzer/engine/functions.h"
-#include "analyzer/engine/memory.h"
 #include "analyzer/engine/models/models.h"
+#include "analyzer/engine/state/arithmetic.h"
+#include "analyzer/engine/state/memory.h"
+#include "analyzer/summaries/call_graph.h"
 
 static Value element_at(State *state, Value start, Value index, const IrType *element) {
     return evaluate_offset(state, start, index, element->size);
@@ -29,7 +29,7 @@ bool views_access(Call *call, const char *name, Value start, Value count, const 
 
 static bool string_method(Call *call, const char *name) {
     Engine *engine = call->state->engine;
-    if (!IS_ANY_OF(name, "c_str", "data") || engine->effects & EFFECT_REGISTERS)
+    if (!IS_ANY_OF(name, "c_str", "data") || engine->graph.effects & EFFECT_REGISTERS)
         return false;
     call->result = value_pointer(shared_region(engine, REGION_UNKNOWN, SPACE_HOST, "std::string"));
     return true;

@@ -13,6 +13,7 @@ template <class T> void reset(T *p) {
 }
 
 void launches(float *p, int n) {
+    if (n < BLOCK) return;
     CHECK(cudaSetDevice(0));
     reset(p);
     reset((int *)p);

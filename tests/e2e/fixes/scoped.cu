@@ -5,7 +5,7 @@ void storing() {
     cudaDeviceSynchronize();
     cudaError_t status;
     STORING(cudaSetDevice(0));
-    «→STORING(»cudaDeviceSynchronize()«→)»;
+    cudaDeviceSynchronize();
 }
 
 void with_a_lambda(bool wanted) {

@@ -11,7 +11,7 @@ static void release_all(float *p) {
 
 void with_two_kinds() {
     float *device, *pinned;
-    «→check(»cudaMalloc(&device, 4)«→)»;
+    cudaMalloc(&device, 4);
     check(cudaMallocHost(&pinned, 4));
     release_all(device);
     release_all(pinned);

@@ -1,4 +1,5 @@
 /* How the engine weighs paths, on small C functions. */
+#include "analyzer/checks/checks.h"
 #include "analyzer/engine/engine.h"
 #include "analyzer/frontend/frontend.h"
 
@@ -19,7 +20,8 @@ static IrUnit *parse(const char *code) {
     assert_true(g_file_set_contents(file, text, -1, NULL));
     g_autoptr(GPtrArray) dependencies = g_ptr_array_new_with_free_func(g_free);
     const char *flags[] = {"-x", "c", NULL};
-    IrUnit *unit = frontend_parse(&(ParseRequest){file, flags, CUDA_ROOT, NULL}, dependencies, NULL);
+    IrUnit *unit =
+        frontend_parse(&(ParseRequest){.file = file, .flags = flags, .cuda_path = CUDA_ROOT}, dependencies, NULL);
     g_unlink(file);
     assert_non_null(unit);
     return unit;
@@ -31,7 +33,9 @@ static void expect(const char *expected, const char *code) {
     g_autoptr(GPtrArray) units = g_ptr_array_new();
     g_ptr_array_add(units, unit);
     GPtrArray *programs = ir_link(units);
-    EngineResult result = engine_analyze(g_ptr_array_index(programs, 0), NULL);
+    g_autoptr(Spaces) spaces = spaces_infer(programs, NULL);
+    EngineResult result =
+        engine_analyze(g_ptr_array_index(programs, 0), &(EngineSettings){.checks = ALL_CHECKS, .spaces = spaces});
     g_autoptr(GString) found = g_string_new("");
     for (guint i = 0; i < result.findings->len; i++) {
         g_autoptr(Finding) finding = g_ptr_array_index(result.findings, i);

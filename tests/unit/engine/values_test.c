@@ -1,10 +1,10 @@
 /* Terms, facts, memory and merging, without a program. */
-#include "analyzer/engine/arithmetic.h"
-#include "analyzer/engine/facts.h"
-#include "analyzer/engine/join.h"
-#include "analyzer/engine/memory.h"
-#include "analyzer/engine/run.h"
-#include "analyzer/engine/streams.h"
+#include "analyzer/engine/state/arithmetic.h"
+#include "analyzer/engine/state/facts.h"
+#include "analyzer/engine/state/join.h"
+#include "analyzer/engine/state/memory.h"
+#include "analyzer/engine/state/run.h"
+#include "analyzer/engine/state/streams.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -12,13 +12,13 @@
 #include <cmocka.h>
 
 static Engine engine;
-static Visit visit;
+static Lockstep lockstep;
 static State *state;
 
 static int set_up(void **unused G_GNUC_UNUSED) {
-    visit = (Visit){.symbols_used = SHARED_PER_VISIT, .regions_used = SHARED_PER_VISIT};
-    engine = (Engine){.visit = &visit};
-    run_begin(&engine, true, UINT32_MAX);
+    lockstep = (Lockstep){.symbols_used = SHARED_PER_LOCKSTEP, .regions_used = SHARED_PER_LOCKSTEP};
+    engine = (Engine){.lockstep = &lockstep};
+    run_begin(&engine, ROOT_MAIN, UINT32_MAX);
     state = state_new(&engine);
     return 0;
 }

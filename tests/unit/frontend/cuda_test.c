@@ -124,8 +124,11 @@ static void a_precompiled_header_changes_nothing(G_GNUC_UNUSED void **state) {
     g_autoptr(GPtrArray) dependencies = g_ptr_array_new_with_free_func(g_free);
     assert_true(g_file_set_contents(header, "#include <vector>\n", -1, NULL));
     assert_true(g_file_set_contents(file, source, -1, NULL));
-    assert_true(frontend_precompile(&(ParseRequest){header, flags, CUDA_ROOT, NULL}, output, dependencies, NULL));
-    g_autoptr(IrUnit) fast = frontend_parse(&(ParseRequest){file, flags, CUDA_ROOT, output}, dependencies, NULL);
+    assert_true(frontend_precompile(&(ParseRequest){.file = header, .flags = flags, .cuda_path = CUDA_ROOT}, output,
+                                    dependencies, NULL));
+    g_autoptr(IrUnit) fast = frontend_parse(
+        &(ParseRequest){.file = file, .flags = flags, .cuda_path = CUDA_ROOT, .precompiled_header = output},
+        dependencies, NULL);
     g_autoptr(IrUnit) plain = lower_file(file);
     assert_non_null(fast);
     g_autofree char *fast_text = printed(fast), *plain_text = printed(plain);

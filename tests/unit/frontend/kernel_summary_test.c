@@ -1,4 +1,4 @@
-#include "analyzer/engine/kernel_summary.h"
+#include "analyzer/summaries/kernel_summary.h"
 #include "tests/unit/frontend/support.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KernelSummary, kernel_summary_free)

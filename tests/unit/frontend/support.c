@@ -13,7 +13,8 @@ IrUnit *lower_file(const char *path) {
                                                            : "c++",
                            is_c ? "-std=gnu11" : "-std=gnu++20", NULL};
     g_autoptr(GPtrArray) dependencies = g_ptr_array_new_with_free_func(g_free);
-    IrUnit *unit = frontend_parse(&(ParseRequest){path, flags, CUDA_ROOT, NULL}, dependencies, NULL);
+    IrUnit *unit =
+        frontend_parse(&(ParseRequest){.file = path, .flags = flags, .cuda_path = CUDA_ROOT}, dependencies, NULL);
     assert_non_null(unit);
     return unit;
 }

@@ -1,6 +1,6 @@
 foreach(part cache flags pool scan)
   add_unit_test(project_${part}_test SOURCES ${part}_test.c scratch.c LIBRARIES analyzer_project)
 endforeach()
-if(TARGET analyzer_driver)
+if(TARGET analyzer_project)
   add_subdirectory(${PROJECT_SOURCE_DIR}/tests/fuzz ${PROJECT_BINARY_DIR}/tests/fuzz)
 endif()

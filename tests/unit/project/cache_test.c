@@ -1,6 +1,6 @@
 /* The cache's entries, and the manifests that say whether one is current. */
-#include "analyzer/project/cache.h"
-#include "analyzer/project/inputs.h"
+#include "analyzer/project/workers/cache.h"
+#include "analyzer/project/workers/inputs.h"
 #include "tests/unit/project/scratch.h"
 
 #include <sys/stat.h>

@@ -1,5 +1,5 @@
 /* Compilers' command lines and compilation databases. */
-#include "analyzer/project/database.h"
+#include "analyzer/project/compilation/database.h"
 #include "tests/unit/project/scratch.h"
 
 static Flags *read_command(const char *line) {

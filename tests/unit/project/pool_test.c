@@ -1,5 +1,5 @@
 /* A job that goes wrong costs that job alone. */
-#include "analyzer/project/pool.h"
+#include "analyzer/project/workers/pool.h"
 #include "tests/unit/project/scratch.h"
 
 #include <signal.h>

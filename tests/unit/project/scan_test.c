@@ -1,6 +1,6 @@
 /* The quick look at a file's tokens. */
-#include "analyzer/project/limits.h"
-#include "analyzer/project/scan.h"
+#include "analyzer/project/files/scan.h"
+#include "analyzer/project/settings/limits.h"
 #include "tests/unit/project/scratch.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scan, scan_free)

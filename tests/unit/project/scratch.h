@@ -2,7 +2,7 @@
 #ifndef TESTS_UNIT_PROJECT_SCRATCH_H
 #define TESTS_UNIT_PROJECT_SCRATCH_H
 
-#include "analyzer/project/paths.h"
+#include "analyzer/project/files/paths.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

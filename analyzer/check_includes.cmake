@@ -1,0 +1,12 @@
+# Fails if one of FILES includes a header from a folder of analyzer/ that is not among ALLOWED. See parts.cmake.
+cmake_minimum_required(VERSION 3.22)
+foreach(file ${FILES})
+  file(STRINGS ${file} includes REGEX "^#include \"analyzer/.*/")
+  foreach(include ${includes})
+    string(REGEX REPLACE "^#include \"analyzer/(.*)/.*" "\\1" folder ${include})
+    if(NOT folder IN_LIST ALLOWED)
+      message(FATAL_ERROR "${file} may not include analyzer/${folder}: its part does not use that one")
+    endif()
+  endforeach()
+endforeach()
+file(TOUCH ${STAMP})

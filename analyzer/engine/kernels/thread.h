@@ -1,0 +1,73 @@
+/* What the files of this folder share; reach.h explains the method. */
+#ifndef ANALYZER_ENGINE_KERNELS_THREAD_H
+#define ANALYZER_ENGINE_KERNELS_THREAD_H
+
+#include "analyzer/engine/events/events.h"
+#include "analyzer/engine/paths/interpret.h"
+
+enum { AXES = 3 };
+
+/* A branch that was taken because `condition` was not zero, or was. */
+typedef struct Guard {
+    Term condition;
+    bool holds;
+    const struct Guard *earlier;
+} Guard;
+
+typedef struct {
+    State *state; /* NULL once the path has ended */
+    const Guard *guards;
+} ThreadPath;
+
+/* A variable that a loop assigns. For a pointer, this is about its offset. */
+typedef struct Counter {
+    Region *variable;
+    Symbol *symbol; /* its value when an iteration begins; NULL if it is no number or pointer */
+    Term start;
+    Term step;
+    enum { STEP_UNSEEN, STEP_STEADY, STEP_VARIES } pace;
+    struct Counter *next;
+} Counter;
+
+typedef struct ThreadLoop {
+    const Context *context;
+    Counter *counters;
+    bool is_irregular; /* it can end early, or changes more than its counters, so only its first iteration is certain */
+    struct ThreadLoop *outer;
+} ThreadLoop;
+
+typedef struct {
+    Value address;
+    int64_t bytes;
+    bool writes;
+    const IrInstruction *instruction;
+    const char *text;
+    const Guard *guards;
+    const ThreadLoop *loop;
+} ThreadAccess;
+
+typedef struct {
+    Symbol *thread;
+    Symbol *block;
+    Term threads;
+    Term blocks;
+} Axis;
+
+typedef struct {
+    const Launch *launch;
+    Engine *engine;
+    Axis axes[AXES];
+    ThreadLoop *loop; /* the innermost that is open */
+    GArray *accesses; /* of ThreadAccess */
+    int steps_left;
+} KernelThread;
+
+/* reach.c: runs a function on a path, which is left as one of those that return. */
+Value thread_call(KernelThread *thread, ThreadPath *path, Site site, const IrFunction *function, const Value *arguments,
+                  uint32_t count, Value result_address);
+/* steps.c */
+void thread_step(KernelThread *thread, const Frame *frame, ThreadPath *path, const IrInstruction *instruction);
+/* witness.c */
+void witness_seek(const KernelThread *thread, const ThreadAccess *access);
+
+#endif

@@ -1,0 +1,28 @@
+/* What a path's branches have said about its unknowns: a range and a few excluded values for each sum. */
+#ifndef ANALYZER_ENGINE_STATE_FACTS_H
+#define ANALYZER_ENGINE_STATE_FACTS_H
+
+#include "analyzer/engine/state/state.h"
+
+typedef struct {
+    int64_t low;  /* INT64_MIN for no bound */
+    int64_t high; /* INT64_MAX for no bound */
+} Range;
+
+typedef enum { TRUTH_NO, TRUTH_YES, TRUTH_UNKNOWN } Truth;
+
+Range facts_range(const State *state, Term term);
+/* The term, or the constant that it must be on this path. */
+Term facts_simplify(const State *state, Term term);
+/* Whether `term OPERATOR 0`, for a comparing operator. */
+Truth facts_decide(const State *state, IrOperator operator, Term term);
+Truth facts_compare(const State *state, Term a, IrOperator operator, Term b);
+/* Records that `term OPERATOR 0`, which must not be known to be false. */
+void facts_assume(State *state, IrOperator operator, Term term);
+void facts_bound(State *state, Term term, Range range);
+/* Keeps in `into` what both states know. */
+void facts_join(State *into, const State *other);
+
+IrOperator comparison_negated(IrOperator operator);
+
+#endif

@@ -1,0 +1,175 @@
+/* Each search goes from what the user said, through the active environment, to the system's usual places. */
+#include "analyzer/project/compilation/toolkit.h"
+
+#include "analyzer/project/files/paths.h"
+#include "report/error.h"
+
+#include <string.h>
+
+static const char *environment_folder(const char *variable) {
+    const char *value = g_getenv(variable);
+    return value && *value ? path_resolve(NULL, value) : NULL;
+}
+
+static void add_search_path(const char *variable, GPtrArray *folders) {
+    const char *value = g_getenv(variable);
+    g_auto(GStrv) parts = g_strsplit(value ? value : "", ":", -1);
+    for (char **part = parts; *part; part++)
+        g_ptr_array_add(folders, (void *)path_resolve(NULL, *part));
+}
+
+/* Python's own include folder and its package folders. It is asked from "/", so that it imports none of the code
+ * under analysis. */
+static const GPtrArray *python_folders(void) {
+    static GPtrArray *folders;
+    if (folders)
+        return folders;
+    folders = g_ptr_array_new();
+    add_search_path("PYTHONPATH", folders);
+    const char *command[] = {"python3", "-c",
+                             "import sys, sysconfig; print(sysconfig.get_path('include'), *sys.path, sep='\\n')", NULL};
+    g_autofree char *output = NULL;
+    if (g_spawn_sync("/", (char **)command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &output,
+                     NULL, NULL, NULL)) {
+        g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
+        for (char **line = lines; *line; line++)
+            if (g_path_is_absolute(*line))
+                g_ptr_array_add(folders, (void *)path_resolve(NULL, *line));
+    }
+    const char *environments[] = {environment_folder("VIRTUAL_ENV"), environment_folder("CONDA_PREFIX"),
+                                  path_resolve(NULL, ".venv"), path_resolve(NULL, "venv")};
+    for (size_t i = 0; i < G_N_ELEMENTS(environments); i++)
+        if (environments[i])
+            folder_glob(environments[i], "lib/python3*/site-packages", folders);
+    return folders;
+}
+
+/* The toolkit in a system's, conda's or pip's layout below `prefix`, or NULL. */
+static const char *toolkit_below(const char *prefix) {
+    static const char *const layouts[] = {".", "targets/*-linux",
+                                          "{.,nvidia,lib/python3*/site-packages/nvidia}/cu[0-9]*",
+                                          "{.,nvidia,lib/python3*/site-packages/nvidia}/cuda_runtime"};
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+    for (size_t i = 0; prefix && i < G_N_ELEMENTS(layouts); i++)
+        folder_glob(prefix, layouts[i], candidates);
+    for (guint i = 0; i < candidates->len; i++)
+        if (folder_has(candidates->pdata[i], "include/cuda_runtime.h"))
+            return candidates->pdata[i];
+    return NULL;
+}
+
+static const char *toolkit_of_compiler(const char *compiler) {
+    g_autofree char *program = compiler ? g_find_program_in_path(compiler) : NULL;
+    return program ? toolkit_below(path_folder(path_folder(path_physical(path_resolve(NULL, program))))) : NULL;
+}
+
+static const char *first_toolkit(const GPtrArray *prefixes) {
+    const char *found = NULL;
+    for (guint i = 0; !found && i < prefixes->len; i++)
+        found = toolkit_below(prefixes->pdata[i]);
+    return found;
+}
+
+static const char *search_for_toolkit(const char *compiler) {
+    g_autoptr(GPtrArray) prefixes = g_ptr_array_new();
+    g_ptr_array_add(prefixes, (void *)toolkit_of_compiler(compiler));
+    g_ptr_array_add(prefixes, (void *)environment_folder("CUDA_PATH"));
+    g_ptr_array_add(prefixes, (void *)environment_folder("CUDA_HOME"));
+    g_ptr_array_add(prefixes, (void *)toolkit_of_compiler("nvcc"));
+    g_ptr_array_add(prefixes, (void *)environment_folder("CONDA_PREFIX"));
+    g_ptr_array_add(prefixes, (void *)environment_folder("VIRTUAL_ENV"));
+    const char *found = first_toolkit(prefixes);
+    if (found)
+        return found;
+    g_ptr_array_set_size(prefixes, 0);
+    static const char *const usual_places[] = {"usr/local/cuda", "usr/local/cuda-*", "opt/cuda", "usr"};
+    for (size_t i = 0; i < G_N_ELEMENTS(usual_places); i++)
+        folder_glob("/", usual_places[i], prefixes);
+    g_ptr_array_add(prefixes, BUILD_CUDA_ROOT);
+    found = first_toolkit(prefixes);
+    return found ? found : first_toolkit(python_folders());
+}
+
+static void add_system_folders(Toolkit *toolkit) {
+    add_search_path("CPATH", toolkit->system_folders);
+    add_search_path("CPLUS_INCLUDE_PATH", toolkit->system_folders);
+    add_search_path("C_INCLUDE_PATH", toolkit->system_folders);
+    folder_glob(toolkit->path, "include{,/cccl}", toolkit->system_folders);
+    folder_glob("/usr", "{local/include,include,include/*-linux-gnu,include/c++/*}", toolkit->system_folders);
+    folder_glob(BUILD_LIBCLANG_ROOT, "lib/clang/*/include", toolkit->system_folders);
+}
+
+static int read_version(const char *toolkit) {
+    static const char definition[] = "#define CUDART_VERSION";
+    g_autofree char *text = NULL;
+    const char *found = g_file_get_contents(path_resolve(toolkit, "include/cuda_runtime_api.h"), &text, NULL, NULL)
+                            ? strstr(text, definition)
+                            : NULL;
+    return found ? (int)g_ascii_strtoll(found + strlen(definition), NULL, 10) : 0;
+}
+
+Toolkit *toolkit_find(const char *requested, const char *compiler, GError **error) {
+    const char *path = requested ? toolkit_below(path_resolve(NULL, requested)) : search_for_toolkit(compiler);
+    if (!path) {
+        if (requested)
+            (void)REPORT_FAIL(error, "--cuda-path: no CUDA toolkit in '%s': it has no include/cuda_runtime.h",
+                              requested);
+        else
+            (void)REPORT_FAIL(error, "no CUDA toolkit found: install one, or name it with --cuda-path DIR");
+        return NULL;
+    }
+    Toolkit *toolkit = g_new(Toolkit, 1);
+    *toolkit = (Toolkit){path, read_version(path), g_ptr_array_new(), g_ptr_array_new()};
+    if (strcmp(path_name(path_folder(path)), "nvidia") == 0) {
+        folder_glob(path_folder(path), "{cuda_*,cu[a-z][a-z]*,nccl,nvtx}/include", toolkit->extra_folders);
+        g_ptr_array_remove(toolkit->extra_folders, (void *)path_resolve(path, "include"));
+    }
+    add_system_folders(toolkit);
+    return toolkit;
+}
+
+void toolkit_free(Toolkit *toolkit) {
+    g_ptr_array_unref(toolkit->extra_folders);
+    g_ptr_array_unref(toolkit->system_folders);
+    g_free(toolkit);
+}
+
+static const GPtrArray *python_library_folders(void) {
+    static GPtrArray *folders;
+    if (folders)
+        return folders;
+    folders = g_ptr_array_new();
+    const GPtrArray *packages = python_folders();
+    for (guint i = 0; i < packages->len; i++) {
+        if (folder_has(packages->pdata[i], "Python.h"))
+            g_ptr_array_add(folders, packages->pdata[i]);
+        folder_glob(packages->pdata[i], "torch/include{,/torch/csrc/api/include}", folders);
+        folder_glob(packages->pdata[i], "{pybind11,numpy/*core,nvidia/{cudnn,nccl,nvshmem}}/include", folders);
+    }
+    return folders;
+}
+
+static const GPtrArray *native_library_folders(void) {
+    static GPtrArray *folders;
+    if (folders)
+        return folders;
+    folders = g_ptr_array_new();
+    static const char *const prefixes[] = {"CONDA_PREFIX", "MPI_HOME", "NCCL_HOME", "NVSHMEM_HOME"};
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
+        if (environment_folder(prefixes[i]))
+            folder_glob(environment_folder(prefixes[i]), "include", folders);
+    folder_glob("/usr", "{lib/*/openmpi/include,include/*/mpich,include/{eigen3,opencv4,hdf5/serial}}", folders);
+    return folders;
+}
+
+const char *library_find_include_folder(const char *name) {
+    static const char *const from_python[] = {"torch/", "ATen/", "c10/",   "THC/",    "pybind11/", "Python.h",
+                                              "numpy/", "cudnn", "nccl.h", "nvshmem", NULL};
+    const GPtrArray *lists[] = {native_library_folders(),
+                                has_any_prefix(name, from_python) ? python_library_folders() : NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (guint j = 0; lists[i] && j < lists[i]->len; j++)
+            if (path_is_file(path_resolve(lists[i]->pdata[j], name)))
+                return lists[i]->pdata[j];
+    return NULL;
+}
