@@ -171,8 +171,9 @@ static bool is_covered(Witness *witness, Form form, Term highest) {
     if (!least.sum)
         return spare.sum;
     Term shortfall = negated(witness, least);
-bool is_always_short = term_grows_with(witness->terms, shortfall, highest) && (form.count.sum || shortfall.constant >= 0);
-return facts_decide(witness->state, IR_LESS, spare) != TRUTH_YES && !is_always_short;
+    bool is_always_short =
+        term_grows_with(witness->terms, shortfall, highest) && (form.count.sum || shortfall.constant >= 0);
+    return facts_decide(witness->state, IR_LESS, spare) != TRUTH_YES && !is_always_short;
 }
 
 static bool choose_up_to(Witness *witness, int axis, Form form, Condition limit) {
@@ -183,14 +184,15 @@ static bool choose_up_to(Witness *witness, int axis, Form form, Condition limit)
     Term highest = term_substitute(witness->terms, form.index, form.lead, lead_value);
     if (mentions_form(witness, highest, axis, form))
         return false;
-    bool is_flattened = false; Term needed = highest;
+    bool is_flattened = false;
+    Term needed = highest;
     /* An index that is flattened from several axes is taken to leave no holes. */
     for (int i = 0; i < AXES * FORMS; i++) {
         Form other = form_of(witness, i / FORMS, i % FORMS);
         if (i % FORMS && mentions_form(witness, highest, i / FORMS, other)) {
             attempt.is_exact = false;
             is_flattened = true;
-needed = term_substitute(witness->terms, needed, other.lead, term_plus(other.count, -1));
+            needed = term_substitute(witness->terms, needed, other.lead, term_plus(other.count, -1));
             spend(&attempt, i / FORMS, other);
         }
     }
