@@ -74,6 +74,7 @@ void finding_set_run(Finding *finding, RunContext run) {
     run.call = finding_keep(finding, run.call);
     run.status = finding_keep(finding, run.status);
     run.host = finding_keep(finding, run.host);
+    run.test = finding_keep(finding, run.test);
     if (!finding->run)
         finding->run = g_new0(RunContext, 1);
     if (finding->run->stack != run.stack)

@@ -13,10 +13,12 @@ typedef struct {
     int end_column;   /* one past the last byte to underline on that line; 0 when unknown */
 } Place;
 
+#define PYTHON_MODULE "Python"
+
 typedef struct {
     Place place;
     const char *function;
-    const char *module; /* the executable or library */
+    const char *module; /* the executable or library, or PYTHON_MODULE */
     guint64 offset;     /* within the module */
 } StackFrame;
 
@@ -39,6 +41,7 @@ typedef struct {
     const char *call;   /* with its decoded arguments */
     const char *status; /* NULL when the call had not returned */
     const char *host;
+    const char *test; /* pytest's name for the first test that caused it, or NULL */
     int process;
     int rank; /* -1 outside MPI */
     int thread;

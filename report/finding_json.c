@@ -62,6 +62,7 @@ static json_t *run_to_json(const RunContext *run) {
     json_t *record = json_pack("{si si si si sI}", "process", run->process, "rank", run->rank, "thread", run->thread,
                                "device", run->device, "time_ns", (json_int_t)run->time_ns);
     set_text(record, "host", run->host);
+    set_text(record, "test", run->test);
     set_text(record, "call", run->call);
     set_text(record, "status", run->status);
     set_stack(record, run->stack);
@@ -161,6 +162,7 @@ static void read_story(Finding *finding, const json_t *record) {
         finding_set_run(finding, (RunContext){.call = get_text(run, "call"),
                                               .status = get_text(run, "status"),
                                               .host = get_text(run, "host"),
+                                              .test = get_text(run, "test"),
                                               .process = (int)get_number(run, "process"),
                                               .rank = (int)get_number(run, "rank"),
                                               .thread = (int)get_number(run, "thread"),

@@ -25,7 +25,7 @@ static RuleSet rules_of_directive(const SourceFile *file, int number, const char
     SourceLine line = source_line(file, number);
     if (!line.text || !memmem(line.text, line.length, directive, strlen(directive)))
         return 0;
-    size_t start = source_comment_start(line);
+    size_t start = source_comment_start(file, line);
     g_autofree char *comment = g_strndup(line.text + start, line.length - start);
     RuleSet rules = 0;
     for (const char *at = comment; (at = strstr(at, directive));) {

@@ -27,7 +27,8 @@ static const Field edit[] = {
     NEEDED("text", TEXT), ONE("text_bytes", TEXT), {0}};
 static const Field run[] = {
     ONE("call", TEXT), ONE("status", TEXT), ONE("host", TEXT), ONE("process", INTEGER), ONE("rank", INTEGER),
-    ONE("thread", INTEGER), ONE("device", INTEGER), ONE("time_ns", INTEGER), {"stack", OBJECT, LIST, frame}, {0}};
+    ONE("thread", INTEGER), ONE("device", INTEGER), ONE("time_ns", INTEGER), ONE("test", TEXT),
+    {"stack", OBJECT, LIST, frame}, {0}};
 static const Field finding[] = {
     NEEDED("rule", TEXT), NEEDED("severity", TEXT), NEEDED("message", TEXT), PLACE, ONE("function", TEXT),
     ONE("fingerprint", TEXT), ONE("count", AMOUNT), ONE("help", TEXT), ONE("code", TEXT),

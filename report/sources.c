@@ -44,10 +44,15 @@ static GArray *find_wide_characters(const char *bytes, size_t size) {
     return found;
 }
 
+static bool is_python(const char *path, const char *bytes) {
+    return g_str_has_suffix(path, ".py") || g_str_has_prefix(bytes, "#!");
+}
+
 static SourceFile *read_file(const char *path) {
     SourceFile file;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &file.bytes, &file.size, NULL))
         return NULL;
+    file.is_python = is_python(path, file.bytes);
     file.line_starts = g_array_new(false, false, sizeof(size_t));
     size_t start = g_str_has_prefix(file.bytes, "\xEF\xBB\xBF") ? 3 : 0;
     g_array_append_val(file.line_starts, start);
@@ -114,7 +119,25 @@ size_t source_utf16_length(const SourceFile *file, size_t from, size_t to) {
     return to - from - (file ? surplus_before(file, to) - surplus_before(file, from) : 0);
 }
 
-size_t source_comment_start(SourceLine line) {
+static size_t python_comment_start(SourceLine line) {
+    char quote = 0;
+    for (size_t i = 0; i < line.length; i++) {
+        char c = line.text[i];
+        if (quote) {
+            i += c == '\\';
+            quote = c == quote ? 0 : quote;
+        } else if (c == '"' || c == '\'') {
+            quote = c;
+        } else if (c == '#') {
+            return i;
+        }
+    }
+    return line.length;
+}
+
+size_t source_comment_start(const SourceFile *file, SourceLine line) {
+    if (file->is_python)
+        return python_comment_start(line);
     char quote = 0;
     bool in_number = false; /* 1'000 holds no character literal */
     for (size_t i = 0; i + 1 < line.length; i++) {
@@ -139,9 +162,9 @@ char *source_code(const SourceFile *file, int number) {
     if (!line.text)
         return g_strdup("");
     g_autofree char *text = g_strchomp(g_strndup(line.text, line.length));
-    size_t comment = source_comment_start((SourceLine){text, strlen(text)});
+    size_t comment = source_comment_start(file, (SourceLine){text, strlen(text)});
     const char *close = strstr(text + comment, "*/");
-    if (g_str_has_prefix(text + comment, "//") || !close || !close[2])
+    if (file->is_python || g_str_has_prefix(text + comment, "//") || !close || !close[2])
         text[comment] = '\0';
     return g_utf8_make_valid(g_strstrip(text), -1);
 }

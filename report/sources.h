@@ -11,6 +11,7 @@ typedef struct Sources Sources;
 typedef struct {
     char *bytes;
     size_t size;
+    bool is_python;
     GArray *line_starts;     /* of size_t */
     GArray *wide_characters; /* those of several bytes */
 } SourceFile;
@@ -32,7 +33,7 @@ int source_line_at(const SourceFile *file, size_t offset);
 /* How many UTF-16 code units the bytes between two offsets make. A byte that is not UTF-8 is one. */
 size_t source_utf16_length(const SourceFile *file, size_t from, size_t to);
 /* Where the line's first comment begins: 0 when it looks like the inside of one, and its length when it has none. */
-size_t source_comment_start(SourceLine line);
+size_t source_comment_start(const SourceFile *file, SourceLine line);
 /* The line without its indentation and a comment that ends it. */
 char *source_code(const SourceFile *file, int number);
 

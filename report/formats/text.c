@@ -109,6 +109,10 @@ static void print_call(Printer printer, const RunContext *run, guint64 count) {
         print(printer, NULL, run->status ? "  call: %s = %s" : "  call: %s", run->call, run->status);
         end_line(printer);
     }
+    if (run->test) {
+        print(printer, NULL, "  test: %s", run->test);
+        end_line(printer);
+    }
     print(printer, NULL, "  in process %d", run->process);
     if (run->rank >= 0)
         print(printer, NULL, run->host ? " (rank %d on %s)" : " (rank %d)", run->rank, run->host);
