@@ -103,6 +103,9 @@ static const Rule rules[RULE_COUNT] = {
     [RULE_STREAM_RACE] =
         {"stream-race", SEVERITY_ERROR, TOOL_GUARD, "Two streams use the same memory in no defined order",
          "record an event in the first stream and make the second wait for it with cudaStreamWaitEvent"},
+    [RULE_WRONG_STREAM] = {"wrong-stream", SEVERITY_WARNING, TOOL_GUARD,
+                           "Work goes to the default stream while the work around it goes to another",
+                           "pass the stream that the surrounding work uses"},
     [RULE_ASYNC_COPY_PAGEABLE] = {"async-copy-pageable", SEVERITY_NOTE, BOTH_TOOLS,
                                   "An asynchronous copy cannot overlap because its memory is pageable",
                                   "allocate the host buffer with cudaMallocHost, or pin it with cudaHostRegister"},

@@ -34,6 +34,8 @@ void checks_after(Call *call) {
                                          check_status,
                                          NULL};
     draft_settle(call);
+    if (call_does(call, API_END_CAPTURE))
+        check_strays(call);
     if (status_is_fault(call->status))
         check_kernel_fault(call);
     if (call->status != cudaSuccess && !call->injected)

@@ -72,6 +72,7 @@ void check_kernel_fault(Call *call);
 void check_launch_config(Call *call);
 void check_races(Call *call);
 void check_capture(Call *call);
+void check_strays(Call *call);
 void check_stale_error(Call *call);
 void check_status(Call *call);
 void check_coverage(Call *call);

@@ -124,7 +124,7 @@ void call_begin(Call *call) {
 /* Most calls of a busy program only enqueue work, and all there is to know of that was tracked before them. */
 static bool is_settled(const Call *call) {
     if (call->status != cudaSuccess || call->pending || call->unproven || call->thread->calling.function ||
-        thread_role.was_woken_by_callback)
+        thread_role.was_woken_by_callback || call->thread->is_capturing)
         return false;
     bool enqueues =
         (call_does(call, API_LAUNCH) && launch_is_described(&call->launch)) || call_does(call, API_LAUNCH_GRAPH);

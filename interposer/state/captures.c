@@ -20,10 +20,18 @@ const Capture *capture_newest(void) {
     return captures;
 }
 
-void capture_begin(Handle *stream, StackId stack) {
+const Capture *capture_of(const Thread *thread) {
+    const Capture *capture = captures;
+    while (capture && capture->thread != thread)
+        capture = capture->next;
+    return capture;
+}
+
+void capture_begin(Handle *stream, const Thread *thread, StackId stack) {
     Capture *capture = storage_take(sizeof *capture);
     capture->id = ++last_id;
     capture->begun = stack;
+    capture->thread = thread;
     capture->next = captures;
     captures = capture;
     capture_join(stream, capture->id);
@@ -36,21 +44,26 @@ void capture_join(Handle *stream, uint32_t id) {
     stream->captured->capture = id;
 }
 
-static void add_touch(Footprint *footprint, const Touch *touch) {
-    if (footprint->count < GRAPH_TOUCHES)
-        footprint->touches[footprint->count++] = *touch;
-}
-
 void capture_add_touch(uint32_t id, const Touch *touch) {
     Capture *capture = *link_to(id);
     if (capture)
-        add_touch(&capture->footprint, touch);
+        footprint_add(&capture->footprint, touch);
+}
+
+void capture_note_strays(Call *call) {
+    Capture *capture = (Capture *)capture_of(call->thread);
+    if (!capture || call->timeline->capture || call->stream_value != 0)
+        return;
+    for (const Use *use = call->uses; use < call->uses + call->use_count; use++)
+        if (memory_is_live(use->allocation) && capture->stray_count < STRAYS_KEPT)
+            capture->strays[capture->stray_count++] =
+                (Stray){call->launch.kernel, use->touch.address, call_stack(call), use->argument};
 }
 
 static void add_graph(uintptr_t value, const Footprint *footprint) {
     Handle *graph = handle_add(value, RESOURCE_GRAPH);
-    graph->footprint = storage_take(sizeof *footprint);
-    *graph->footprint = *footprint;
+    for (int i = 0; i < footprint->count; i++)
+        footprint_add(&graph->footprint, &footprint->touches[i]);
 }
 
 void capture_end(uint32_t id, uintptr_t graph) {
@@ -67,20 +80,21 @@ void capture_end(uint32_t id, uintptr_t graph) {
     if (graph)
         add_graph(graph, &capture->footprint);
     *link = capture->next;
+    footprint_clear(&capture->footprint);
     storage_give(capture, sizeof *capture);
 }
 
 void graph_add_touch(uintptr_t graph, const Touch *touch) {
     if (!handle_find(graph, RESOURCE_GRAPH))
         add_graph(graph, &(Footprint){0});
-    add_touch(handle_find(graph, RESOURCE_GRAPH)->footprint, touch);
+    footprint_add(&handle_find(graph, RESOURCE_GRAPH)->footprint, touch);
 }
 
 void graph_instantiate(uintptr_t executable, uintptr_t graph) {
     graph_forget(executable);
     const Handle *source = handle_find(graph, RESOURCE_GRAPH);
     if (source)
-        add_graph(executable, source->footprint);
+        add_graph(executable, &source->footprint);
 }
 
 void graph_forget(uintptr_t graph) {

@@ -2,8 +2,31 @@
 
 #include "interposer/state/storage.h"
 
+#include <string.h>
+
+enum { FIRST_TOUCHES = 8, MOST_TOUCHES = 4096 };
+
 static RangeMap handles;
 static Graveyard graveyard;
+
+void footprint_add(Footprint *footprint, const Touch *touch) {
+    if (footprint->count == MOST_TOUCHES)
+        return;
+    if (footprint->count == footprint->capacity) {
+        Footprint grown = {footprint->count, footprint->count ? 2 * footprint->count : FIRST_TOUCHES, NULL};
+        grown.touches = storage_take((size_t)grown.capacity * sizeof *touch);
+        if (grown.count)
+            memcpy(grown.touches, footprint->touches, (size_t)grown.count * sizeof *touch);
+        footprint_clear(footprint);
+        *footprint = grown;
+    }
+    footprint->touches[footprint->count++] = *touch;
+}
+
+void footprint_clear(Footprint *footprint) {
+    storage_give(footprint->touches, (size_t)footprint->capacity * sizeof *footprint->touches);
+    *footprint = (Footprint){0};
+}
 
 Handle *handle_find(uintptr_t value, ResourceKind kind) {
     Handle *handle = (Handle *)range_at(&handles, value);
@@ -50,7 +73,7 @@ void handle_forget(Handle *handle) {
     if (handle->captured)
         timeline_retire(handle->captured);
     storage_give(handle->recorded, sizeof *handle->recorded);
-    storage_give(handle->footprint, sizeof *handle->footprint);
+    footprint_clear(&handle->footprint);
     graveyard_remove(&graveyard, &handle->resource);
     range_remove(&handles, &handle->resource.range);
     storage_give(handle, sizeof *handle);

@@ -4,22 +4,23 @@
 
 #include "interposer/state/memory.h"
 
-enum { GRAPH_TOUCHES = 32 };
-
-/* The memory that a graph's first nodes use. */
+/* The memory that a graph's nodes use. */
 typedef struct {
-    int count;
-    Touch touches[GRAPH_TOUCHES];
+    int count, capacity;
+    Touch *touches;
 } Footprint;
+
+void footprint_add(Footprint *footprint, const Touch *touch);
+void footprint_clear(Footprint *footprint);
 
 typedef struct {
     Resource resource;
-    Timeline *timeline;   /* a stream's */
-    Timeline *captured;   /* takes the stream's work while it is being captured */
-    Clock *recorded;      /* an event's; NULL before its first record */
-    uint32_t capture;     /* in which the event was last recorded, or 0 */
-    bool opaque;          /* an event that is recorded where cudaguard cannot see it */
-    Footprint *footprint; /* a graph's */
+    Timeline *timeline;  /* a stream's */
+    Timeline *captured;  /* takes the stream's work while it is being captured */
+    Clock *recorded;     /* an event's; NULL before its first record */
+    uint32_t capture;    /* in which the event was last recorded, or 0 */
+    bool opaque;         /* an event that is recorded where cudaguard cannot see it */
+    Footprint footprint; /* a graph's */
 } Handle;
 
 /* Live or destroyed. */

@@ -121,8 +121,9 @@ static void resolve_argument(const Call *call, Use *use, Integers integers) {
 
 static void list_graph_uses(Call *call) {
     const Handle *graph = process.graphs_were_edited ? NULL : handle_find(call_value_at(call, 0), RESOURCE_GRAPH);
-    for (call->use_count = 0; graph && call->use_count < graph->footprint->count; call->use_count++)
-        call->uses[call->use_count] = (Use){.touch = graph->footprint->touches[call->use_count]};
+    for (call->use_count = 0; graph && call->use_count < graph->footprint.count && call->use_count < CALL_USES;
+         call->use_count++)
+        call->uses[call->use_count] = (Use){.touch = graph->footprint.touches[call->use_count]};
 }
 
 void resolve_uses(Call *call) {

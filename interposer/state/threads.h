@@ -54,6 +54,7 @@ struct Thread {
     int id; /* the kernel's */
     bool is_main;
     bool has_selected;
+    bool is_capturing;
     Caller calling; /* only for calls that a callback could be waiting for */
     int device;
     uint32_t context;    /* as in Resource */

@@ -149,8 +149,12 @@ static void track_success(Call *call) {
         break;
     case API_BEGIN_CAPTURE:
         if (call->stream)
-            capture_begin(call->stream, call_stack(call));
+            capture_begin(call->stream, call->thread, call_stack(call));
         process.capture_was_broken = false;
+        break;
+    case API_LAUNCH:
+        if (call->timeline)
+            capture_note_strays(call);
         break;
     case API_ELAPSED_TIME:
         complete_event(event_at(call, 1));
@@ -178,4 +182,5 @@ void track_work_after(Call *call) {
         track_success(call);
     else if (call->timeline && call_is_work(call))
         order_complete(call->timeline); /* what was recorded of it never happened */
+    call->thread->is_capturing = capture_of(call->thread);
 }

@@ -119,3 +119,19 @@ SCENARIO(capture_is_synchronised) {
     cudaStreamSynchronize(stream); // finds: illegal-in-capture
     cudaStreamEndCapture(stream, &graph);
 }
+
+SCENARIO(launches_beside_a_capture) {
+    Stream stream;
+    cudaGraph_t graph;
+    int *earlier = on_device(), *later = on_device(), *apart = on_device();
+    fill<<<1, kCount>>>(apart, 0);
+    OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    OK(cudaMemsetAsync(earlier, 0, kBytes, stream));
+    fill<<<1, kCount>>>(earlier, 1); // finds: wrong-stream
+    fill<<<1, kCount>>>(later, 2);   // finds: wrong-stream
+    fill<<<1, kCount>>>(apart, 3);
+    fill<<<1, kCount, 0, stream>>>(later, 4);
+    OK(cudaStreamEndCapture(stream, &graph));
+    fill<<<1, kCount>>>(earlier, 5);
+    OK(cudaDeviceSynchronize());
+}
