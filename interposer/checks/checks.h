@@ -65,6 +65,7 @@ void check_handle_devices(Call *call);
 void check_pointer_devices(Call *call);
 void check_released_memory(Call *call);
 void check_failed_free(Call *call);
+void check_sizes(Call *call);
 void check_copy(Call *call);
 void check_failed_copy(Call *call);
 void check_kernel_arguments(Call *call);

@@ -44,9 +44,11 @@ static bool breaks_limit(Phrase *why, const Launch *launch, int status) {
         return BECAUSE(why, "its block has %d threads, and %s %d", threads,
                        most_threads < MAX_THREADS ? "its registers or launch bounds allow" : "the limit is",
                        most_threads);
+    int static_shared = attribute(launch, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 0);
     if (launch->shared_bytes > (size_t)most_shared && !has_shared_mode(launch))
-        return BECAUSE(why, "it asks for %zu bytes of dynamic shared memory, and its limit is %d", launch->shared_bytes,
-                       most_shared);
+        return BECAUSE(why, "it asks for %zu bytes of dynamic shared memory, and its limit is %d%s",
+                       launch->shared_bytes, most_shared,
+                       static_shared ? phrase(" beside the %d that it declares", static_shared).text : "");
     if (status == cudaErrorCooperativeLaunchTooLarge)
         return BECAUSE(why, "a cooperative grid must fit on the device all at once");
     return status != cudaErrorInvalidValue && BECAUSE(why, "its configuration needs more than the device has");

@@ -59,15 +59,9 @@ void check_stale_error(Call *call) {
     draft_send(draft);
 }
 
-/* SIZE_MAX is asked for on purpose. */
-static bool has_negative_size(const Call *call) {
-    int64_t bytes = (int64_t)call_value(call, ARG_BYTES);
-    return bytes < -1 && bytes > INT32_MIN * INT64_C(16);
-}
-
 static bool is_probe(const Call *call) {
     switch (call->status) {
-    case cudaErrorMemoryAllocation: return !call_is_work(call) && !has_negative_size(call);
+    case cudaErrorMemoryAllocation: return !call_is_work(call);
     case cudaErrorPeerAccessAlreadyEnabled:
     case cudaErrorPeerAccessNotEnabled: return true;
     default:

@@ -8,4 +8,5 @@
 #include "streams.cuh"
 
 #include "facts.cuh"
+#include "sizes.cuh"
 #include "spellings.cuh"
