@@ -74,9 +74,13 @@ typedef enum {
     API_RELEASE_PRIMARY, /* the last release resets ARG_DEVICE */
     API_DESTROY_CONTEXT,
     API_UNLOAD_CODE,
-    API_CREATE_GRAPH,  /* empty or a clone, into its first parameter */
-    API_INSTANTIATE,   /* its second parameter, a graph, into its first */
-    API_DESTROY_GRAPH, /* or an executable one */
+    API_CREATE_GRAPH,   /* empty or a clone, into its first parameter */
+    API_INSTANTIATE,    /* its second parameter, a graph, into its first */
+    API_DESTROY_GRAPH,  /* or an executable one */
+    API_CREATE_TEXTURE, /* into its first parameter, over the array or memory at ARG_POINTER */
+    API_CREATE_SURFACE,
+    API_DESTROY_TEXTURE,
+    API_DESTROY_SURFACE,
     /* These describe work that a graph does each time it is launched, with the roles of API_COPY, API_MEMSET and
      * API_LAUNCH. They add it to ARG_GRAPH, or have API_EDITS_GRAPH. Nothing runs during the call. */
     API_COPY_NODE,
@@ -234,6 +238,7 @@ typedef enum {
     LAYOUT_ANY_NODE,
     LAYOUT_POOL_PROPERTIES,
     LAYOUT_LOCATION,
+    LAYOUT_RESOURCE,
     LAYOUT_COUNT
 } ApiLayoutId;
 

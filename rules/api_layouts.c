@@ -178,6 +178,9 @@ static const ApiLayout layouts[LAYOUT_COUNT] = {
     [LAYOUT_LOCATION] = {"struct cudaMemLocation", 8, {
         [ARG_LOCATION_TYPE] = {"type", 0, 4},
     }},
+    [LAYOUT_RESOURCE] = {"struct cudaResourceDesc", 144, { /* shorter in CUDA 12 */
+        [ARG_POINTER] = {"res.linear.devPtr", 8, 8},
+    }},
 };
 // clang-format on
 

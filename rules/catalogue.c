@@ -31,7 +31,7 @@ static const Rule rules[RULE_COUNT] = {
     [RULE_USE_AFTER_FREE] = {"use-after-free", SEVERITY_ERROR, BOTH_TOOLS, "Memory is used after its release",
                              "free it after its last use, or allocate it again"},
     [RULE_DESTROYED_HANDLE] = {"destroyed-handle", SEVERITY_ERROR, BOTH_TOOLS,
-                               "A stream or event is used outside its lifetime",
+                               "A stream, event or other handle is used outside its lifetime",
                                "create it before its first use and destroy it once, after its last"},
     [RULE_LEAK] = {"leak", SEVERITY_WARNING, BOTH_TOOLS, "A CUDA resource is lost without being released",
                    "release it on every path, or give it to an owner whose destructor does"},

@@ -12,11 +12,18 @@ static void run(Check *const *checks, Call *call) {
 }
 
 void checks_before(Call *call) {
-    static Check *const of_any_call[] = {
-        check_fork, check_callback, check_teardown, check_handles, check_selection, check_handle_devices, NULL};
-    static Check *const of_memory[] = {check_released_memory,  check_pointer_devices, check_sizes, check_copy,
-                                       check_kernel_arguments, check_races,           NULL};
+    static Check *const of_any_call[] = {check_fork,    check_callback,  check_teardown,       check_handles,
+                                         check_objects, check_selection, check_handle_devices, NULL};
+    static Check *const of_memory[] = {check_released_memory,
+                                       check_graph_loans,
+                                       check_pointer_devices,
+                                       check_sizes,
+                                       check_copy,
+                                       check_kernel_arguments,
+                                       check_races,
+                                       NULL};
     static Check *const of_others[] = {check_result_places, check_sizes, check_races, NULL};
+    check_carrying_on(call);
     run(of_any_call, call);
     run(call_is_work(call) || call->is_node ? of_memory : of_others, call);
 }
@@ -36,6 +43,7 @@ void checks_after(Call *call) {
     draft_settle(call);
     if (call_does(call, API_END_CAPTURE))
         check_strays(call);
+    check_carrying_on(call);
     if (status_is_fault(call->status))
         check_kernel_fault(call);
     if (call->status != cudaSuccess && !call->injected)

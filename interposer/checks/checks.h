@@ -4,6 +4,7 @@
 #define INTERPOSER_CHECKS_CHECKS_H
 
 #include "interposer/state/call.h"
+#include "interposer/state/loans.h"
 #include "interposer/state/submissions.h"
 
 /* Whatever may crash or hang the call is found before it; what only its status proves is found after it. */
@@ -27,6 +28,8 @@ void check_host_fault(const HostAccess *access, Call *call);
 void check_unreported_crash(StackId stack, const uintptr_t *words, size_t count);
 /* free or realloc gets an address in CUDA's memory. Returns whether the C library may have it. */
 bool check_host_release(const char *function, const Allocation *allocation, uintptr_t address);
+/* free gets the block that holds it. */
+void check_loan_release(const Loan *loan, StackId stack);
 /* The driver has refused a call that was not reported, on one of its own threads. */
 void check_refused_in_callback(StackId stack);
 /* A callback has begun the newest of the waits. */
@@ -49,6 +52,7 @@ void check_unexecuted_arguments(const Submission *submission);
 
 /* The parts of check_incident. */
 void check_stray_access(const Executed *kernel, const Incident *incident);
+void check_absent_texture(const Executed *kernel, const Incident *incident);
 StackId launch_stack(const Executed *kernel);
 StackId stack_in_kernel(const Executed *kernel, const Actor *actor);
 void note_access(struct Draft *draft, const Executed *kernel, const Incident *incident);
@@ -59,6 +63,8 @@ void check_teardown(Call *call);
 void check_callback(Call *call);
 void check_result_places(Call *call);
 void check_handles(Call *call);
+void check_objects(Call *call);
+void check_graph_loans(Call *call);
 void check_failed_handle(Call *call);
 void check_selection(Call *call);
 void check_handle_devices(Call *call);
@@ -75,6 +81,7 @@ void check_races(Call *call);
 void check_capture(Call *call);
 void check_strays(Call *call);
 void check_stale_error(Call *call);
+void check_carrying_on(Call *call);
 void check_status(Call *call);
 void check_coverage(Call *call);
 

@@ -51,8 +51,21 @@ static void check_tracked_side(Call *call, const Use *use) {
         report_direction(call, use, space_text(allocation));
 }
 
+static void report_array(Call *call, const Use *use) {
+    Draft *draft = draft_of(call, RULE_COPY_DIRECTION, SEVERITY_ERROR);
+    if (!draft)
+        return;
+    draft_say(draft, subject_of_use(call, use), "the %s of %s, " NAMED ", is a CUDA array's handle, and no address",
+              role_text(use), call->function->name, use->touch.address);
+    draft->finding.help = "copy with cudaMemcpy2DToArray, cudaMemcpy2DFromArray or cudaMemcpy3D";
+    draft_story(draft, &use->allocation->resource);
+    draft_send(draft);
+}
+
 static void check_side(Call *call, const Use *use) {
-    if (use->allocation) {
+    if (use->allocation && use->allocation->space == SPACE_ARRAY) {
+        report_array(call, use);
+    } else if (use->allocation) {
         check_tracked_side(call, use);
     } else if (!address_is_plausible(use->touch.address)) {
         report_unallocated(call, use);

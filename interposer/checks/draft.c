@@ -73,17 +73,17 @@ void draft_note(Draft *draft, StackId stack, const char *format, ...) {
     va_end(arguments);
 }
 
-/* Every function that creates or releases something takes it, or the place for it, first. */
-static void name_first_argument(Draft *draft, StackId stack, const ApiFunction *function) {
+static void name_result(Draft *draft, StackId stack, const ApiFunction *function) {
     if (stack && draft->note_count)
-        draft->finding.notes[draft->note_count - 1].subject = (ChannelSubject){function->name, 1};
+        draft->finding.notes[draft->note_count - 1].subject =
+            (ChannelSubject){function->name, result_argument(function)};
 }
 
 void draft_origin(Draft *draft, const Resource *resource) {
     if (resource->creator) {
         draft_note(draft, resource->created, CHANNEL_NAME("it") " is %s from this %s", resource_text(resource).text,
                    resource->creator->name);
-        name_first_argument(draft, resource->created, resource->creator);
+        name_result(draft, resource->created, resource->creator);
     }
 }
 

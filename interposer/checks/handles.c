@@ -2,6 +2,7 @@
  * seen may have been made out of its sight: that finding is withdrawn unless the call crashes or rejects it. */
 #include "interposer/checks/checks.h"
 #include "interposer/checks/draft.h"
+#include "interposer/checks/words.h"
 #include "interposer/state/status.h"
 #include "interposer/state/threads.h"
 
@@ -9,9 +10,8 @@ static void report(Call *call, int argument, uintptr_t value, ResourceKind kind,
     Draft *draft = draft_of(call, RULE_DESTROYED_HANDLE, SEVERITY_ERROR);
     if (!draft)
         return;
-    const char *noun = kind == RESOURCE_STREAM ? "a stream" : "an event";
     draft_say(draft, (ChannelSubject){call->function->name, argument}, "%s gets " NAMED ", %s that %s",
-              call_does(call, API_LAUNCH) ? "a launch" : call->function->name, value, noun,
+              call_does(call, API_LAUNCH) ? "a launch" : call->function->name, value, kind_text(kind),
               handle ? "has been destroyed" : "was never created");
     if (handle)
         draft_story(draft, &handle->resource);

@@ -147,6 +147,7 @@ void check_incident(const Executed *kernel, const Incident *incident) {
     case INCIDENT_OUT_OF_BOUNDS: (lacks_shared ? check_missing_shared : check_bounds)(kernel, incident); break;
     case INCIDENT_MISALIGNED: check_alignment(kernel, incident); break;
     case INCIDENT_STRAY_ACCESS: check_stray_access(kernel, incident); break;
+    case INCIDENT_ABSENT_TEXTURE: check_absent_texture(kernel, incident); break;
     case INCIDENT_UNWRITTEN: check_unwritten(kernel, incident); break;
     case INCIDENT_RACE: check_race(kernel, incident); break;
     case INCIDENT_FAULT: check_fault(kernel, incident); break;

@@ -13,8 +13,8 @@ static void report_group(Unreleased group) {
     Draft *draft = draft_at(example->created, RULE_LEAK, lost ? SEVERITY_WARNING : SEVERITY_NOTE);
     if (!draft)
         return;
-    draft_say(draft, (ChannelSubject){example->creator->name, 1}, CHANNEL_NAME("this") ", %s, %s",
-              resource_text(example).text,
+    draft_say(draft, (ChannelSubject){example->creator->name, result_argument(example->creator)},
+              CHANNEL_NAME("this") ", %s, %s", resource_text(example).text,
               lost ? "is never released, and the last pointer to it is lost" : "is still held when the process ends");
     draft->finding.count = lost ? lost : group.count;
     draft->finding.device = example->device == ANY_DEVICE ? 0 : example->device;

@@ -3,6 +3,7 @@
 #include "interposer/checks/draft.h"
 #include "interposer/checks/words.h"
 #include "interposer/state/captures.h"
+#include "interposer/state/lock.h"
 #include "interposer/state/process.h"
 #include "interposer/state/status.h"
 #include "interposer/state/threads.h"
@@ -79,12 +80,24 @@ static bool reaches_program(Call *call) {
     return owner == OWNER_PROGRAM && !(process.unloaded && call->function->family == API_DRIVER);
 }
 
-void check_status(Call *call) {
-    if (is_probe(call) || !reaches_program(call))
+/* Programs ask for more shared memory to learn whether they can have it. The refusal is a finding only if the thread
+ * calls CUDA no more, as after a check that ends the program. */
+static THREAD_LOCAL FindingId refusal;
+
+static bool may_be_probe(const Call *call) {
+    return call_does(call, API_SET_FUNCTION_ATTRIBUTE) && call->status == cudaErrorInvalidValue &&
+           api_function_attribute(call->function->family, (int64_t)call_value(call, ARG_ATTRIBUTE)) ==
+               ATTRIBUTE_SHARED_LIMIT;
+}
+
+void check_carrying_on(Call *call) {
+    if (!refusal || thread_role.is_exiting || process.unloaded || call_is_flagged(call, API_NO_DRIVER))
         return;
-    Draft *draft = draft_of(call, RULE_API_ERROR, SEVERITY_ERROR);
-    if (!draft)
-        return;
+    channel_withdraw(refusal);
+    refusal = 0;
+}
+
+static void send_status(Draft *draft, const Call *call) {
     draft_say(draft, subject_of_role(call, ARG_NONE), "%s failed with %s", work_text(call).text, draft->finding.status);
     const Allocation *allocation = memory_at(call_value(call, ARG_POINTER));
     if (allocation)
@@ -92,4 +105,16 @@ void check_status(Call *call) {
     if (call->status == cudaErrorInsufficientDriver || call->status == cudaErrorNoDevice)
         draft->finding.help = "this machine has no usable GPU; cudaguard --simulate needs none";
     draft_send(draft);
+}
+
+void check_status(Call *call) {
+    if (is_probe(call) || !reaches_program(call))
+        return;
+    Draft *draft = draft_of(call, RULE_API_ERROR, SEVERITY_ERROR);
+    if (draft)
+        send_status(draft, call);
+    if (may_be_probe(call)) {
+        refusal = call->finding;
+        call->explained = false;
+    }
 }

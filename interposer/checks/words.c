@@ -126,11 +126,21 @@ const char *space_text(const Allocation *allocation) {
     }
 }
 
+const char *kind_text(ResourceKind kind) {
+    static const char *const kinds[] = {[RESOURCE_STREAM] = "a stream",
+                                        [RESOURCE_EVENT] = "an event",
+                                        [RESOURCE_GRAPH] = "a graph",
+                                        [RESOURCE_TEXTURE] = "a texture object",
+                                        [RESOURCE_SURFACE] = "a surface object",
+                                        [RESOURCE_CONTEXT] = "a context"};
+    return kinds[kind];
+}
+
 Phrase resource_text(const Resource *resource) {
     const Allocation *allocation = (const Allocation *)resource;
     Phrase device = resource->device == ANY_DEVICE ? (Phrase){""} : phrase(" on device %d", resource->device);
     if (resource->kind != RESOURCE_MEMORY)
-        return phrase("%s%s", resource->kind == RESOURCE_STREAM ? "a stream" : "an event", device.text);
+        return phrase("%s%s", kind_text(resource->kind), device.text);
     if (allocation->space == SPACE_ARRAY)
         return phrase("%s%s", space_text(allocation), device.text);
     return phrase("%s (%zu bytes%s)", space_text(allocation), memory_size(allocation),

@@ -16,6 +16,8 @@ void describe_call(char *text, size_t capacity, const Call *call);
 
 /* "device memory" */
 const char *space_text(const Allocation *allocation);
+/* "a stream". Not for memory. */
+const char *kind_text(ResourceKind kind);
 /* "device memory (64 bytes on device 0)", "a stream of device 1" */
 Phrase resource_text(const Resource *resource);
 /* "kernel 'scale'", or the function's name. */

@@ -11,6 +11,7 @@ typedef enum {
     INCIDENT_OUT_OF_BOUNDS,
     INCIDENT_MISALIGNED,
     INCIDENT_STRAY_ACCESS,    /* to no memory that the device can reach */
+    INCIDENT_ABSENT_TEXTURE,  /* or surface: `address` is its handle */
     INCIDENT_UNWRITTEN,       /* `other` is where the value counts, and `text` says how */
     INCIDENT_RACE,            /* with `other` */
     INCIDENT_BARRIERS_DIFFER, /* `other` waits at another */

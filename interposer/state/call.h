@@ -190,6 +190,19 @@ static inline bool call_is_transfer(const Call *call) {
     return call->work == API_COPY || call->work == API_MEMSET;
 }
 
+static inline bool call_destroys_object(const Call *call) {
+    return call_does(call, API_DESTROY_GRAPH) || call_does(call, API_DESTROY_TEXTURE) ||
+           call_does(call, API_DESTROY_SURFACE);
+}
+
+/* Of a call that makes, destroys or launches a graph, a texture or a surface. */
+static inline ResourceKind call_object_kind(const Call *call) {
+    if (call_does(call, API_CREATE_TEXTURE) || call_does(call, API_DESTROY_TEXTURE))
+        return RESOURCE_TEXTURE;
+    return call_does(call, API_CREATE_SURFACE) || call_does(call, API_DESTROY_SURFACE) ? RESOURCE_SURFACE
+                                                                                       : RESOURCE_GRAPH;
+}
+
 /* Whether it enqueues a copy, a memset, a kernel or a graph. */
 static inline bool call_is_work(const Call *call) {
     return call_does(call, API_LAUNCH) || call_does(call, API_COPY) || call_does(call, API_MEMSET) ||

@@ -60,8 +60,13 @@ void capture_note_strays(Call *call) {
                 (Stray){call->launch.kernel, use->touch.address, call_stack(call), use->argument};
 }
 
-static void add_graph(uintptr_t value, const Footprint *footprint) {
-    Handle *graph = handle_add(value, RESOURCE_GRAPH);
+/* One that is not known to be alive was made out of sight. */
+static Handle *live_graph(uintptr_t value) {
+    Handle *graph = handle_find(value, RESOURCE_GRAPH);
+    return handle_is_live(graph) ? graph : handle_add(value, RESOURCE_GRAPH);
+}
+
+static void add_touches(Handle *graph, const Footprint *footprint) {
     for (int i = 0; i < footprint->count; i++)
         footprint_add(&graph->footprint, &footprint->touches[i]);
 }
@@ -78,27 +83,20 @@ void capture_end(uint32_t id, uintptr_t graph) {
     if (!capture)
         return;
     if (graph)
-        add_graph(graph, &capture->footprint);
+        add_touches(live_graph(graph), &capture->footprint);
     *link = capture->next;
     footprint_clear(&capture->footprint);
     storage_give(capture, sizeof *capture);
 }
 
 void graph_add_touch(uintptr_t graph, const Touch *touch) {
-    if (!handle_find(graph, RESOURCE_GRAPH))
-        add_graph(graph, &(Footprint){0});
-    footprint_add(&handle_find(graph, RESOURCE_GRAPH)->footprint, touch);
+    footprint_add(&live_graph(graph)->footprint, touch);
 }
 
-void graph_instantiate(uintptr_t executable, uintptr_t graph) {
-    graph_forget(executable);
-    const Handle *source = handle_find(graph, RESOURCE_GRAPH);
-    if (source)
-        add_graph(executable, &source->footprint);
-}
-
-void graph_forget(uintptr_t graph) {
-    Handle *handle = handle_find(graph, RESOURCE_GRAPH);
-    if (handle)
-        handle_forget(handle);
+Handle *graph_begin(uintptr_t graph, uintptr_t source) {
+    Handle *made = handle_add(graph, RESOURCE_GRAPH);
+    const Handle *original = handle_find(source, RESOURCE_GRAPH);
+    if (original)
+        add_touches(made, &original->footprint);
+    return made;
 }

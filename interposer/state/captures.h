@@ -40,8 +40,7 @@ const Capture *capture_of(const Thread *thread);
 
 /* For a node that is added by a call of its own. */
 void graph_add_touch(uintptr_t graph, const Touch *touch);
-void graph_instantiate(uintptr_t executable, uintptr_t graph);
-/* After an edit, what was captured no longer says what a graph does. */
-void graph_forget(uintptr_t graph);
+/* A new graph, or an executable one, that does what `source` does. That may be 0. */
+Handle *graph_begin(uintptr_t graph, uintptr_t source);
 
 #endif

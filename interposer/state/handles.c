@@ -28,8 +28,13 @@ void footprint_clear(Footprint *footprint) {
     *footprint = (Footprint){0};
 }
 
+/* A card's textures and surfaces are small numbers, which the two kinds share. */
+static uintptr_t key_of(uintptr_t value, ResourceKind kind) {
+    return kind == RESOURCE_SURFACE && value <= UINT32_MAX ? value | UINT64_C(1) << 62 : value;
+}
+
 Handle *handle_find(uintptr_t value, ResourceKind kind) {
-    Handle *handle = (Handle *)range_at(&handles, value);
+    Handle *handle = (Handle *)range_at(&handles, key_of(value, kind));
     return handle && handle->resource.kind == kind ? handle : NULL;
 }
 
@@ -42,11 +47,12 @@ Handle *handle_after(const Handle *handle) {
 }
 
 Handle *handle_add(uintptr_t value, ResourceKind kind) {
-    Handle *handle = (Handle *)range_at(&handles, value);
+    Handle *handle = (Handle *)range_at(&handles, key_of(value, kind));
     if (handle)
         handle_forget(handle);
     handle = storage_take(sizeof *handle);
-    handle->resource = (Resource){.range = {.start = value, .size = 1}, .kind = kind, .device = ANY_DEVICE};
+    handle->resource =
+        (Resource){.range = {.start = key_of(value, kind), .size = 1}, .kind = kind, .device = ANY_DEVICE};
     range_insert(&handles, &handle->resource.range);
     return handle;
 }
@@ -57,6 +63,7 @@ void handle_release(Handle *handle, const ApiFunction *releaser, StackId stack) 
     if (handle->timeline)
         timeline_retire(handle->timeline);
     handle->timeline = NULL;
+    footprint_clear(&handle->footprint);
     Resource *oldest = graveyard_bury(&graveyard, &handle->resource);
     if (oldest)
         handle_forget((Handle *)oldest);

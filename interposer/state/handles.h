@@ -1,4 +1,4 @@
-/* Streams, events, graphs and contexts, by the value of their handle. */
+/* Streams, events, graphs, textures, surfaces and contexts, by the value of their handle. */
 #ifndef INTERPOSER_STATE_HANDLES_H
 #define INTERPOSER_STATE_HANDLES_H
 
@@ -19,8 +19,9 @@ typedef struct {
     Timeline *captured;  /* takes the stream's work while it is being captured */
     Clock *recorded;     /* an event's; NULL before its first record */
     uint32_t capture;    /* in which the event was last recorded, or 0 */
-    bool opaque;         /* an event that is recorded where cudaguard cannot see it */
+    bool opaque;         /* an event that is recorded where cudaguard cannot see it; a texture with a twin */
     Footprint footprint; /* a graph's */
+    uintptr_t memory;    /* that a texture or a surface shows */
 } Handle;
 
 /* Live or destroyed. */

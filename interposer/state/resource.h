@@ -9,7 +9,15 @@
 
 enum { ANY_DEVICE = -1 };
 
-typedef enum { RESOURCE_MEMORY, RESOURCE_STREAM, RESOURCE_EVENT, RESOURCE_GRAPH, RESOURCE_CONTEXT } ResourceKind;
+typedef enum {
+    RESOURCE_MEMORY,
+    RESOURCE_STREAM,
+    RESOURCE_EVENT,
+    RESOURCE_GRAPH,
+    RESOURCE_TEXTURE,
+    RESOURCE_SURFACE,
+    RESOURCE_CONTEXT
+} ResourceKind;
 
 typedef struct {
     Range range;                 /* a handle is a range of one byte */
@@ -26,6 +34,11 @@ typedef struct {
     bool unfound : 1;     /* the search at exit has seen no pointer to it */
     bool blamed : 1;      /* a finding already explains why it was not released, or was too early */
 } Resource;
+
+/* Where a function returns what it creates, from 1. */
+static inline int result_argument(const ApiFunction *creator) {
+    return creator->action == API_END_CAPTURE ? 2 : 1;
+}
 
 enum { GRAVES = 4096 };
 

@@ -29,7 +29,7 @@ static void consider(uintptr_t word) {
     if (word < lowest || word >= highest)
         return;
     Resource *resource = (Resource *)memory_at(word);
-    for (ResourceKind kind = RESOURCE_STREAM; !resource && kind <= RESOURCE_EVENT; kind++)
+    for (ResourceKind kind = RESOURCE_STREAM; !resource && kind < RESOURCE_CONTEXT; kind++)
         resource = (Resource *)handle_find(word, kind);
     if (resource && resource->unfound) {
         resource->unfound = false;

@@ -259,7 +259,7 @@ void track_lifetime_after(Call *call) {
     if (call->status == cudaSuccess) {
         adopt_handles(call);
         track_success(call);
-    } else if (call->released) {
+    } else if (call->released && !call_destroys_object(call)) {
         undo_release(call);
     }
 }

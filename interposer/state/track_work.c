@@ -1,6 +1,7 @@
 /* Work, events, waits and captures: what each call adds to the order. */
 #include "interposer/state/captures.h"
 #include "interposer/state/launches.h"
+#include "interposer/state/loans.h"
 #include "interposer/state/process.h"
 #include "interposer/state/status.h"
 #include "interposer/state/storage.h"
@@ -30,9 +31,28 @@ static void record_event(const Call *call, Handle *event) {
         event->opaque = process.graphs_hide_order = true;
 }
 
+/* An ordinary copy has finished with pageable memory when it returns. */
+static void lend(Call *call, Use *use, Moment moment) {
+    bool is_recorded = call->is_node || call->timeline->capture;
+    if (call_does(call, API_LAUNCH_GRAPH) && loan_of(&use->touch))
+        loan_of(&use->touch)->moment = moment;
+    bool is_read_later = use->touch.mode == TOUCH_READS &&
+                         (call_has(call, ARG_ATTRIBUTE_LIST) || call_has_operand(call, ARG_SOURCE_ORDER));
+    if (call->work != API_COPY || use->is_out_of_order || (!is_recorded && !is_read_later))
+        return;
+    use->touch.stack = call_stack(call);
+    loan_begin(&use->touch, is_recorded ? (Moment){0} : moment);
+    if (call->is_node)
+        graph_add_touch(call_value(call, ARG_GRAPH), &use->touch);
+    else if (is_recorded)
+        capture_add_touch(call->timeline->capture, &use->touch);
+}
+
 static void submit_work(Call *call) {
     Moment moment = order_submit(call->timeline);
     for (Use *use = call->uses; use < call->uses + call->use_count; use++) {
+        if (!use->allocation && !use->touch.kernel)
+            lend(call, use, moment);
         if (!memory_is_live(use->allocation))
             continue;
         use->touch.stack = call_stack(call);
@@ -55,7 +75,9 @@ static void submit_work(Call *call) {
 static void add_node(Call *call) {
     for (Use *use = call->uses; use < call->uses + call->use_count; use++) {
         use->touch.stack = call_stack(call);
-        if (memory_is_live(use->allocation) && use->allocation->source != SOURCE_GRAPH)
+        if (!use->allocation)
+            lend(call, use, (Moment){0});
+        else if (memory_is_live(use->allocation) && use->allocation->source != SOURCE_GRAPH)
             graph_add_touch(call_value(call, ARG_GRAPH), &use->touch);
     }
 }
@@ -160,9 +182,6 @@ static void track_success(Call *call) {
         complete_event(event_at(call, 1));
         complete_event(event_at(call, 2));
         break;
-    case API_INSTANTIATE: graph_instantiate(call_result_at(call, 0), call_value_at(call, 1)); break;
-    case API_CREATE_GRAPH: graph_forget(call_result_at(call, 0)); break;
-    case API_DESTROY_GRAPH: graph_forget(call_value_at(call, 0)); break;
     default:
         if (call->is_node && call_has(call, ARG_GRAPH))
             add_node(call);

@@ -1,4 +1,4 @@
-/* Devices, threads and error state; work and lifetimes have a file each. */
+/* Devices, threads and error state; work, lifetimes and objects have a file each. */
 #include "interposer/state/tracker.h"
 
 #include "interposer/state/callbacks.h"
@@ -70,6 +70,7 @@ void tracker_before(Call *call) {
     track_work_before(call);
     track_fence(call);
     track_lifetime_before(call);
+    track_objects_before(call);
 }
 
 static void select_device(Call *call, int device) {
@@ -155,6 +156,7 @@ void tracker_after(Call *call) {
     track_errors(call);
     track_work_after(call);
     track_lifetime_after(call);
+    track_objects_after(call);
     if (call->status == cudaSuccess)
         track_devices(call);
     else if (call->status == cudaErrorPeerAccessAlreadyEnabled)

@@ -22,6 +22,8 @@ void track_work_after(Call *call);
 void track_transfer(const Call *call);
 void track_lifetime_before(Call *call);
 void track_lifetime_after(Call *call);
+void track_objects_before(Call *call);
+void track_objects_after(Call *call);
 
 /* As memory_at, but a released allocation is first forgotten if its address has a new owner. */
 Allocation *tracker_memory_at(uintptr_t address);

@@ -1,5 +1,6 @@
 #include "interposer/state/unreleased.h"
 
+#include "interposer/state/address_space.h"
 #include "interposer/state/handles.h"
 #include "interposer/state/modules.h"
 #include "interposer/state/process.h"
@@ -19,7 +20,7 @@ static bool is_unreleased(const Resource *resource) {
         if (source == SOURCE_MAPPED || source == SOURCE_GRAPH)
             return false;
     }
-    return resource->kind <= RESOURCE_EVENT && resource->creator && !resource->releaser && !resource->blamed &&
+    return resource->kind != RESOURCE_CONTEXT && resource->creator && !resource->releaser && !resource->blamed &&
            module_of_caller(resource->created).owner == OWNER_PROGRAM;
 }
 
@@ -59,7 +60,28 @@ void unreleased_visit(void visit(Unreleased group)) {
     storage_give(all.items, bytes);
 }
 
+/* A card's textures and surfaces are numbers too small to search for. Those are taken for lost if one place has made
+ * this many over the same memory. */
+enum { MOST_VIEWS_OF_ONE_MEMORY = 4 };
+
+static bool is_number(const Resource *resource) {
+    return resource->kind >= RESOURCE_TEXTURE && !address_is_likely(resource->range.start);
+}
+
+static void want_repeats(Unreleased group) {
+    uintptr_t memory = ((const Handle *)group.items[0])->memory;
+    size_t alike = 0;
+    for (size_t i = 0; i < group.count; i++)
+        alike += is_number(group.items[i]) && ((const Handle *)group.items[i])->memory == memory;
+    for (size_t i = 1; alike > MOST_VIEWS_OF_ONE_MEMORY && i < group.count; i++)
+        group.items[i]->unfound = is_number(group.items[i]) && ((const Handle *)group.items[i])->memory == memory;
+}
+
 static void want_group(Unreleased group) {
+    if (is_number(group.items[0])) {
+        want_repeats(group);
+        return;
+    }
     for (size_t i = 0; i < group.count; i++)
         if (!group.items[i]->escaped && (group.count > 1 || group.items[i]->overwritten))
             search_want(group.items[i]);

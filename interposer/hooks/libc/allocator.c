@@ -10,6 +10,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <malloc.h>
 
 enum { HANDLES_HELD = 256 };
 
@@ -119,7 +120,22 @@ static void *swap_if_handle(void *block) {
     return atomic_exchange(&held[count++ % HANDLES_HELD], block);
 }
 
+__attribute__((cold)) static void end_loans(void *block) {
+    for (Loan *loan = NULL;
+         !state_is_mine() && (loan = loan_within((uintptr_t)block, malloc_usable_size(block), loan));) {
+        int saved_errno = errno;
+        StackId stack = channel_stack_capture();
+        state_lock();
+        check_loan_release(loan, stack);
+        loan_end(loan, stack);
+        state_unlock();
+        errno = saved_errno;
+    }
+}
+
 static void *retire(void *block) {
+    if (atomic_load_explicit(&loan_count, memory_order_relaxed) && !thread_role.in_call)
+        end_loans(block);
     bool may_be_held =
         thread_role.runs_main && !thread_role.in_call && atomic_load_explicit(&process.started, memory_order_relaxed);
     return heap_before_release(block, may_be_held) ? swap_if_handle(block) : block;

@@ -42,8 +42,8 @@ static bool find_texture(Warp *warp, Fetch *fetch, unsigned lane) {
     bool is_known = launch->host.texture(launch->host.self, fetch->handle = fetch->handles[lane], &fetch->texture);
     pthread_mutex_unlock(&launch->lock);
     if (!is_known)
-        incident_fault(warp, fetch->instruction, lane, PTX_ILLEGAL_ADDRESS,
-                       "uses a texture or surface object that does not exist");
+        incident_report(warp, &(Report){INCIDENT_ABSENT_TEXTURE, witness_of(warp, fetch->instruction, lane),
+                                        .address = fetch->handle, .fault = PTX_ILLEGAL_ADDRESS});
     return is_known;
 }
 

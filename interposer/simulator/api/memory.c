@@ -154,6 +154,6 @@ RUNTIME(cudaCreateTextureObject, CONTEXT, (cudaTextureObject_t *texture, const s
 RUNTIME(cudaCreateSurfaceObject, CONTEXT, (cudaSurfaceObject_t *surface, const struct cudaResourceDesc *resource), texture_create(surface, resource, &(struct cudaTextureDesc){0}))
 RUNTIME(cudaGetTextureObjectResourceDesc, CONTEXT, (struct cudaResourceDesc *resource, cudaTextureObject_t texture), texture_resource(resource, texture))
 RUNTIME(cudaGetSurfaceObjectResourceDesc, CONTEXT, (struct cudaResourceDesc *resource, cudaSurfaceObject_t surface), texture_resource(resource, surface))
-RUNTIME(cudaDestroyTextureObject, CONTEXT, (void *texture), object_destroy_handle(texture, OBJECT_TEXTURE, cudaSuccess))
-RUNTIME(cudaDestroySurfaceObject, CONTEXT, (void *surface), object_destroy_handle(surface, OBJECT_TEXTURE, cudaSuccess))
+RUNTIME(cudaDestroyTextureObject, CONTEXT, (void *texture), texture_destroy(texture))
+RUNTIME(cudaDestroySurfaceObject, CONTEXT, (void *surface), texture_destroy(surface))
 // clang-format on

@@ -122,6 +122,12 @@ cudaError_t texture_create(unsigned long long *handle, const struct cudaResource
     return cudaSuccess;
 }
 
+/* On a card the kernels that were launched with it still get their texels. */
+cudaError_t texture_destroy(void *handle) {
+    work_advance_all();
+    return object_destroy_handle(handle, OBJECT_TEXTURE, cudaSuccess);
+}
+
 cudaError_t texture_resource(struct cudaResourceDesc *resource, unsigned long long handle) {
     const Texture *texture = object_find((void *)(uintptr_t)handle, OBJECT_TEXTURE);
     return texture ? ANSWER(resource, texture->resource) : cudaErrorInvalidValue;

@@ -21,6 +21,7 @@ cudaError_t texture_create(unsigned long long *handle, const struct cudaResource
                            const struct cudaTextureDesc *sampling);
 /* False if the object or its memory is gone. */
 bool texture_describe(PtxTexture *texture, unsigned long long handle);
+cudaError_t texture_destroy(void *handle);
 cudaError_t texture_resource(struct cudaResourceDesc *resource, unsigned long long handle);
 
 #endif

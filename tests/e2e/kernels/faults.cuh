@@ -56,3 +56,38 @@ SCENARIO(dynamic_shared_memory_is_left_out) {
     Owned own;
     stage<<<1, 32>>>(own.fresh(32)); // finds: invalid-launch-config
 }
+
+static __global__ void sample(int *out, cudaTextureObject_t texture) { out[T] = tex1Dfetch<int>(texture, T); }
+
+static cudaTextureObject_t texture_over(int *texels) {
+    cudaResourceDesc resource = {cudaResourceTypeLinear};
+    resource.res.linear = {texels, cudaCreateChannelDesc<int>(), kBytes};
+    cudaTextureDesc sampling = {};
+    cudaTextureObject_t texture;
+    OK(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr));
+    return texture;
+}
+
+SCENARIO(texture_is_destroyed_after_the_launch) {
+    Owned own;
+    int *out = own.fresh(32);
+    cudaTextureObject_t texture = texture_over(own.counting(kCount));
+    sample<<<1, 32>>>(out, texture);
+    OK(cudaDestroyTextureObject(texture));
+    REQUIRE(fetch(out + 31) == 31);
+}
+
+SCENARIO(texture_is_destroyed_before_the_launch) {
+    Owned own;
+    cudaTextureObject_t texture = texture_over(own.counting(kCount));
+    OK(cudaDestroyTextureObject(texture));
+    sample<<<1, 32>>>(own.fresh(32), texture); // finds: destroyed-handle
+}
+
+SCENARIO(texture_outlives_its_memory) {
+    Owned own;
+    int *texels = on_device();
+    cudaTextureObject_t texture = texture_over(texels);
+    OK(cudaFree(texels));
+    sample<<<1, 32>>>(own.fresh(32), texture); // finds: use-after-free
+}

@@ -8,5 +8,6 @@
 #include "streams.cuh"
 
 #include "facts.cuh"
+#include "objects.cuh"
 #include "sizes.cuh"
 #include "spellings.cuh"

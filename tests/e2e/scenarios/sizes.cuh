@@ -35,3 +35,16 @@ SCENARIO(static_and_dynamic_shared_memory_add_up) {
     OK(cudaDeviceSynchronize());
     share_both_ways<<<1, kCount, 17 << 10>>>(values); // finds: invalid-launch-config
 }
+
+SCENARIO(shared_memory_is_probed_for) {
+    for (int bytes : {1 << 20, 1 << 19, 1 << 19})
+        REQUIRE(cudaFuncSetAttribute(share_both_ways, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
+    cudaGetLastError();
+    share_both_ways<<<1, kCount, kBytes>>>(on_device());
+    OK(cudaDeviceSynchronize());
+}
+
+SCENARIO(refusal_of_shared_memory_ends_the_program) {
+    if (cudaFuncSetAttribute(share_both_ways, cudaFuncAttributeMaxDynamicSharedMemorySize, 1 << 20)) // finds: api-error
+        exit(puts(cudaGetErrorString(cudaErrorInvalidValue)));
+}
