@@ -1,4 +1,4 @@
-/* The structs in which CUDA's calls carry pointers, sizes and handles: each field's name, offset and size on x86-64.
+/* The structs in which CUDA's calls carry pointers, sizes and handles: each field's name, offset and size.
  * They are the same from CUDA 12.0 on, and tests/e2e/test_api_table.py holds them to the headers. */
 #include "rules/api.h"
 

@@ -1,5 +1,5 @@
-/* _dl_find_object names the module of an address without the loader's lock. Its path comes from the kernel, because the
- * loader's may be relative to a directory that the program has left. */
+/* The module of an address. Its path comes from the kernel, because the loader's may be relative to a directory that
+ * the program has left. */
 #include "interposer/channel/modules.h"
 
 #include <dlfcn.h>
@@ -76,14 +76,48 @@ static unsigned add_module(uintptr_t start, uint64_t name_hash) {
     return number;
 }
 
-RecordFrame module_locate(void *return_address) {
+typedef struct {
+    uintptr_t address, start, bias;
+    const char *name;
+} Lookup;
+
+#if __GLIBC_PREREQ(2, 35)
+/* This takes none of the loader's locks. */
+static bool look_up(Lookup *lookup) {
     struct dl_find_object found;
-    if (_dl_find_object((char *)return_address - 1, &found) != 0)
+    if (_dl_find_object((void *)lookup->address, &found) != 0)
+        return false;
+    lookup->start = (uintptr_t)found.dlfo_map_start;
+    lookup->bias = found.dlfo_link_map->l_addr;
+    lookup->name = found.dlfo_link_map->l_name;
+    return true;
+}
+#else
+static int holds_address(struct dl_phdr_info *object, __attribute__((unused)) size_t size, void *data) {
+    Lookup *lookup = data;
+    *lookup = (Lookup){lookup->address, 0, object->dlpi_addr, object->dlpi_name};
+    for (const Elf64_Phdr *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
+        uintptr_t start = object->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && !lookup->start)
+            lookup->start = start;
+        if (segment->p_type == PT_LOAD && lookup->address - start < segment->p_memsz)
+            return true;
+    }
+    return false;
+}
+
+static bool look_up(Lookup *lookup) {
+    return dl_iterate_phdr(holds_address, lookup);
+}
+#endif
+
+RecordFrame module_locate(void *return_address) {
+    Lookup found = {.address = (uintptr_t)return_address - 1};
+    if (!look_up(&found))
         return (RecordFrame){0, (uintptr_t)return_address};
-    const struct link_map *object = found.dlfo_link_map;
-    uintptr_t start = (uintptr_t)found.dlfo_map_start & -(uintptr_t)getpagesize();
-    uint64_t name_hash = hash_text(object->l_name);
-    RecordFrame frame = {0, (uintptr_t)return_address - object->l_addr};
+    uintptr_t start = found.start & -(uintptr_t)getpagesize();
+    uint64_t name_hash = hash_text(found.name);
+    RecordFrame frame = {0, (uintptr_t)return_address - found.bias};
     for (unsigned i = 0; i < module_count && i < MAX_MODULES && !frame.module; i++) {
         const Module *module = modules[i];
         if (module && module->start == start && module->name_hash == name_hash)

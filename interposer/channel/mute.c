@@ -1,6 +1,8 @@
 /* Bare system calls keep this clear of other preloads, and of cudaguard's own hooks. */
 #include "interposer/channel/mute.h"
 
+#include "interposer/common/processor.h"
+
 #include <elf.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -18,7 +20,7 @@ static bool read_at(int file, void *bytes, size_t count, size_t offset) {
 
 static bool is_dynamic(int file, const Elf64_Ehdr *header) {
     Elf64_Phdr segment;
-    if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_machine != EM_X86_64)
+    if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_machine != PROCESSOR_ELF_MACHINE)
         return false;
     for (size_t i = 0; i < header->e_phnum; i++)
         if (read_at(file, &segment, sizeof segment, header->e_phoff + i * sizeof segment) &&

@@ -2,6 +2,7 @@
  * its offset there. It goes to the launcher when a record first names it. */
 #include "interposer/channel/modules.h"
 #include "interposer/channel/unwinder.h"
+#include "interposer/common/processor.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -137,21 +138,13 @@ __attribute__((noinline)) size_t channel_stack_room(uintptr_t address, size_t by
     return 0;
 }
 
-static char *faulting_instruction(const ucontext_t *context) {
-#ifdef __aarch64__
-    return (char *)context->uc_mcontext.pc;
-#else
-    return (char *)context->uc_mcontext.gregs[REG_RIP];
-#endif
-}
-
 /* The instruction is stored as if it were a return address, one byte on. */
 StackId channel_stack_of_fault(const void *context) {
     KEEP_ERRNO;
     Backtrace trace;
     unwinder_trace(&trace, NULL, HANDLER_FRAMES + STACK_DEPTH);
     void **frames = trace.addresses;
-    char *instruction = faulting_instruction(context);
+    char *instruction = (char *)fault_instruction(context);
     int depth = (int)trace.depth, first = 0;
     while (first < depth && frames[first] != instruction)
         first++;

@@ -27,15 +27,31 @@ typedef struct {
     Backtrace *trace;
     void *const *base;
     size_t capacity;
+    void *const *record, *const *bottom; /* the frame pointer and the stack pointer of the frame before */
 } Walk;
 
+/* Where the return address into `frame` is stored, or NULL. `top` is where the frame before it ends. */
+static void *const *slot_of(__attribute__((unused)) Walk *walk, __attribute__((unused)) struct _Unwind_Context *frame,
+                            void *const *top) {
+#ifdef __aarch64__
+    /* It follows the saved frame pointer. A function that keeps none may hold anything in that register. */
+    enum { FRAME_POINTER = 29 };
+    void *const *slot = walk->record >= walk->bottom && walk->record + 1 < top ? walk->record + 1 : NULL;
+    walk->record = (void *const *)_Unwind_GetGR(frame, FRAME_POINTER);
+    walk->bottom = top;
+    return slot;
+#else
+    return top - 1;
+#endif
+}
+
 static _Unwind_Reason_Code add_frame(struct _Unwind_Context *frame, void *context) {
-    const Walk *walk = context;
+    Walk *walk = context;
     Backtrace *trace = walk->trace;
     int was_interrupted = 0;
     void *address = (void *)_Unwind_GetIPInfo(frame, &was_interrupted);
-    void *const *slot = (void *const *)_Unwind_GetCFA(frame) - 1;
-    if (address && (trace->depth || slot > walk->base)) {
+    void *const *top = (void *const *)_Unwind_GetCFA(frame), *const *slot = slot_of(walk, frame, top);
+    if (address && (trace->depth || top - 1 > walk->base)) {
         trace->addresses[trace->depth] = address;
         trace->slots[trace->depth++] = was_interrupted ? NULL : slot;
     }
@@ -48,7 +64,7 @@ void unwinder_trace(Backtrace *trace, void *const *base, size_t capacity) {
     if (is_unwinding)
         return;
     is_unwinding = true;
-    _Unwind_Backtrace(add_frame, &(Walk){trace, base, capacity});
+    _Unwind_Backtrace(add_frame, &(Walk){.trace = trace, .base = base, .capacity = capacity});
     is_unwinding = false;
 }
 

@@ -16,13 +16,6 @@
 
 enum { WORD = sizeof(uint64_t), LARGEST_IN_REGISTERS = 2 * WORD, RECENT_CALLERS = 64 };
 
-typedef struct {
-    uint64_t words[STACK_WORDS];
-} StackWords;
-
-/* Calls any of CUDA's functions: a struct this large goes on the stack, where its later arguments are expected. */
-typedef int AnyFunction(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, StackWords);
-
 static int missing(void) {
     return cudaErrorSharedObjectSymbolNotFound;
 }
@@ -66,24 +59,59 @@ __attribute__((cold)) static void prepare(Symbol *symbol) {
     errno = saved_errno;
 }
 
+#ifdef __x86_64__
+typedef struct {
+    uint64_t words[STACK_WORDS];
+} StackWords;
+
+/* Calls any of CUDA's functions: a struct this large goes on the stack, where its later arguments are expected. */
+typedef int AnyFunction(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, StackWords);
+
 static int forward(void *function, const Arguments *arguments) {
     const uint64_t *in = arguments->registers;
     AnyFunction *next = function ? function : (void *)missing;
     return next(in[0], in[1], in[2], in[3], in[4], in[5], *(const StackWords *)arguments->stack);
 }
 
-/* Follows the System V calling convention. Each parameter is copied in whole words, and the next overwrites the excess.
+/* The System V convention. `used` counts the words of the registers, and then of the stack, that are taken. */
+static const uint64_t *next_parameter(const Arguments *arguments, size_t bytes, size_t used[2]) {
+    size_t words = (bytes + WORD - 1) / WORD;
+    bool on_stack = bytes > LARGEST_IN_REGISTERS || used[0] + words > REGISTER_WORDS;
+    const uint64_t *source = (on_stack ? arguments->stack : arguments->registers) + used[on_stack];
+    used[on_stack] += words;
+    return source;
+}
+#else
+/* Linux on arm64 passes variable arguments like any others. */
+typedef int AnyFunction(uint64_t, ...);
+
+static int forward(void *function, const Arguments *arguments) {
+    const uint64_t *in = arguments->registers, *on = arguments->stack;
+    AnyFunction *next = function ? function : (void *)missing;
+    return next(in[0], in[1], in[2], in[3], in[4], in[5], in[6], in[7], on[0], on[1], on[2], on[3], on[4], on[5], on[6],
+                on[7], on[8], on[9]);
+}
+
+/* Arm's convention: a large struct is passed by its address, and once a parameter is on the stack all later ones are.
  */
+static const uint64_t *next_parameter(const Arguments *arguments, size_t bytes, size_t used[2]) {
+    bool is_indirect = bytes > LARGEST_IN_REGISTERS;
+    size_t words = is_indirect ? 1 : (bytes + WORD - 1) / WORD;
+    bool on_stack = used[1] || used[0] + words > REGISTER_WORDS;
+    const uint64_t *source = (on_stack ? arguments->stack : arguments->registers) + used[on_stack];
+    used[on_stack] += words;
+    return is_indirect ? (const uint64_t *)*source : source;
+}
+#endif
+
+/* Each parameter is copied in whole words, and the next overwrites the excess. */
 static void write_record(char *record, const Entry *entry, const Arguments *arguments) {
-    size_t in_registers = 0, on_stack = 0;
+    size_t used[2] = {0};
     for (int i = 0; i < entry->parameter_count; i++) {
-        size_t words = (entry->sizes[i] + WORD - 1) / WORD;
-        bool fits = entry->sizes[i] <= LARGEST_IN_REGISTERS && in_registers + words <= REGISTER_WORDS;
-        const uint64_t *source = fits ? arguments->registers + in_registers : arguments->stack + on_stack;
+        const uint64_t *source = next_parameter(arguments, entry->sizes[i], used);
         memcpy(record + entry->offsets[i], source, WORD);
-        for (size_t word = 1; word < words; word++)
+        for (size_t word = 1; word * WORD < entry->sizes[i]; word++)
             memcpy(record + entry->offsets[i] + word * WORD, source + word, WORD);
-        *(fits ? &in_registers : &on_stack) += words;
     }
 }
 

@@ -5,7 +5,11 @@
 #include "interposer/state/call.h"
 
 /* No preloaded function takes a floating-point argument, or more than these words. */
+#ifdef __x86_64__
 enum { REGISTER_WORDS = 6, STACK_WORDS = 10 };
+#else
+enum { REGISTER_WORDS = 8, STACK_WORDS = 10 };
+#endif
 
 typedef struct {
     const char *name;

@@ -5,23 +5,52 @@
  * default version, so a program that probes for CUDA with dlsym does not find it here. */
 #include "interposer/hooks/preload.h"
 
-#ifndef __x86_64__
-#error "cudaguard's trampoline is written for x86-64"
+// clang-format off
+#ifdef __x86_64__
+#define PUSH(source) "push " source "\n.cfi_adjust_cfa_offset 8\n"
+#define CALL_WITH_ARGUMENTS \
+    PUSH("$0") PUSH("%r9") PUSH("%r8") PUSH("%rcx") PUSH("%rdx") PUSH("%rsi") PUSH("%rdi") \
+    "mov %r11, %rdi\n" \
+    "mov %rsp, %rsi\n" \
+    "call preload_call\n" \
+    "add $56, %rsp\n" \
+    ".cfi_adjust_cfa_offset -56\n"
+#define GO_WITH(record) \
+    "endbr64\n" \
+    "lea " record "(%rip), %r11\n" \
+    "jmp trampoline\n"
+#else
+#define CALL_WITH_ARGUMENTS \
+    "stp x0, x1, [sp, -80]!\n" \
+    ".cfi_adjust_cfa_offset 80\n" \
+    "stp x2, x3, [sp, 16]\n" \
+    "stp x4, x5, [sp, 32]\n" \
+    "stp x6, x7, [sp, 48]\n" \
+    "stp x29, x30, [sp, 64]\n" \
+    ".cfi_offset 29, -16\n" \
+    ".cfi_offset 30, -8\n" \
+    "add x29, sp, 64\n" \
+    "mov x0, x9\n" \
+    "mov x1, sp\n" \
+    "bl preload_call\n" \
+    "ldp x29, x30, [sp, 64]\n" \
+    ".cfi_restore 29\n" \
+    ".cfi_restore 30\n" \
+    "add sp, sp, 80\n" \
+    ".cfi_adjust_cfa_offset -80\n"
+#define GO_WITH(record) \
+    "bti c\n" \
+    "adrp x9, " record "\n" \
+    "add x9, x9, :lo12:" record "\n" \
+    "b trampoline\n"
 #endif
 
-// clang-format off
-#define PUSH(source) "push " source "\n.cfi_adjust_cfa_offset 8\n"
-
 __asm__(".pushsection .text\n"
+        ".p2align 2\n"
         ".type trampoline, @function\n"
         "trampoline:\n"
         ".cfi_startproc\n"
-        PUSH("$0") PUSH("%r9") PUSH("%r8") PUSH("%rcx") PUSH("%rdx") PUSH("%rsi") PUSH("%rdi")
-        "mov %r11, %rdi\n"
-        "mov %rsp, %rsi\n"
-        "call preload_call\n"
-        "add $56, %rsp\n"
-        ".cfi_adjust_cfa_offset -56\n"
+        CALL_WITH_ARGUMENTS
         "ret\n"
         ".cfi_endproc\n"
         ".size trampoline, . - trampoline\n"
@@ -33,9 +62,7 @@ __asm__(".pushsection .text\n"
             ".globl stub_" #major "_" #function "\n" \
             ".type stub_" #major "_" #function ", @function\n" \
             "stub_" #major "_" #function ":\n" \
-            "endbr64\n" \
-            "lea symbol_" #major "_" #function "(%rip), %r11\n" \
-            "jmp trampoline\n" \
+            GO_WITH("symbol_" #major "_" #function) \
             ".popsection\n" \
             ".symver stub_" #major "_" #function ", " #function "@" version ", remove\n");
 

@@ -1,6 +1,7 @@
 #include "interposer/launcher/binaries.h"
 
 #include "interposer/channel/protocol.h"
+#include "interposer/common/processor.h"
 
 #include <fcntl.h>
 #include <gelf.h>
@@ -55,7 +56,7 @@ bool binary_names_runtime(const char *path) {
 /* A packed program has no sections, and its code cannot be read. */
 static bool is_legible(const char *bytes, size_t size) {
     const Elf64_Ehdr *header = (const void *)bytes;
-    return size >= sizeof *header && header->e_machine == EM_X86_64 && header->e_shnum;
+    return size >= sizeof *header && header->e_machine == PROCESSOR_ELF_MACHINE && header->e_shnum;
 }
 
 /* A stripped static program names no function, but loads the number of execve or execveat into a register. */

@@ -1,4 +1,4 @@
-# The engine is built twice. glibc's loader takes the copy in glibc-hwcaps/x86-64-v3 on a processor with AVX2.
+# For x86-64 the engine is built twice. glibc's loader takes the copy in glibc-hwcaps/x86-64-v3 on a processor with AVX2.
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 file(GLOB_RECURSE ptx_sources CONFIGURE_DEPENDS *.c)
 set(front_sources ${ptx_sources})
@@ -18,5 +18,7 @@ function(add_engine name folder)
 endfunction()
 
 add_engine(ptx "")
-add_engine(ptx_avx2 /glibc-hwcaps/x86-64-v3 -march=x86-64-v3)
-add_dependencies(cudaguard ptx_avx2)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_engine(ptx_avx2 /glibc-hwcaps/x86-64-v3 -march=x86-64-v3)
+  add_dependencies(cudaguard ptx_avx2)
+endif()

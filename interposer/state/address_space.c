@@ -103,7 +103,7 @@ const char *place_text(Place place) {
 }
 
 bool address_is_plausible(uintptr_t word) {
-    return word >= LOWEST_ADDRESS && word < UINT64_C(1) << 47;
+    return word >= LOWEST_ADDRESS && word < UINT64_C(1) << ADDRESS_BITS;
 }
 
 ssize_t address_read(void *copy, uintptr_t address, size_t bytes) {

@@ -3,6 +3,8 @@
 #ifndef INTERPOSER_STATE_ADDRESS_SPACE_H
 #define INTERPOSER_STATE_ADDRESS_SPACE_H
 
+#include "interposer/common/processor.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -40,7 +42,7 @@ static inline bool place_is_pageable(Place place) {
 bool address_is_plausible(uintptr_t word);
 /* The same for a word of unknown type, where a pair of small integers must not pass for a pointer. */
 static inline bool address_is_likely(uintptr_t word) {
-    return word >> 45 && !(word >> 47);
+    return word >> 45 && !(word >> ADDRESS_BITS);
 }
 /* Copies what can be read without a fault, and returns how much that is or -1. */
 ssize_t address_read(void *copy, uintptr_t address, size_t bytes);

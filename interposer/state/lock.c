@@ -1,6 +1,8 @@
 /* A futex with a short spin. A pthread mutex would come back through cudaguard's own hook. */
 #include "interposer/state/lock.h"
 
+#include "interposer/common/processor.h"
+
 #include <linux/futex.h>
 #include <stdatomic.h>
 #include <stddef.h>
@@ -35,7 +37,7 @@ void state_lock(void) {
     for (int spin = 0; spin < SPINS; spin++) {
         if (atomic_load_explicit(&word, memory_order_relaxed) == FREE && try_lock())
             return;
-        __builtin_ia32_pause();
+        processor_pause();
     }
     while (atomic_exchange_explicit(&word, AWAITED, memory_order_acquire) != FREE)
         syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, AWAITED, NULL);

@@ -2,6 +2,7 @@
 #ifndef INTERPOSER_STATE_MEMORY_H
 #define INTERPOSER_STATE_MEMORY_H
 
+#include "interposer/common/processor.h"
 #include "interposer/state/order.h"
 #include "interposer/state/resource.h"
 
@@ -60,7 +61,7 @@ typedef struct {
     bool divided;   /* has blocks */
 } Allocation;
 
-enum { ADDRESS_BITS = 47, GRANULE_BITS = 21, GRANULE_WORDS = (1 << (ADDRESS_BITS - GRANULE_BITS)) / 64 };
+enum { GRANULE_BITS = 21, GRANULE_WORDS = (1 << (ADDRESS_BITS - GRANULE_BITS)) / 64 };
 
 /* A bit for every 2 MiB that ever held an allocation. Only the pages that are written take memory. */
 extern __attribute__((visibility("hidden"))) _Atomic uint64_t memory_granules[GRANULE_WORDS];

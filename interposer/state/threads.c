@@ -2,6 +2,7 @@
 
 #include "interposer/state/storage.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 THREAD_LOCAL ThreadRole thread_role;
@@ -39,7 +40,7 @@ Thread *thread_self(void) {
     state_lock();
     self = storage_take(sizeof *self);
     self->handle = pthread_self();
-    self->id = gettid();
+    self->id = (int)syscall(SYS_gettid);
     self->is_main = self->id == getpid();
     self->next = threads;
     threads = self;
@@ -64,6 +65,6 @@ void threads_forget_others(void) {
     threads = self;
     if (self) {
         self->next = NULL;
-        self->id = gettid();
+        self->id = (int)syscall(SYS_gettid);
     }
 }

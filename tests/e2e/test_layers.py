@@ -7,7 +7,7 @@ from conftest import ROOT
 
 MAY_INCLUDE = {
     "common": set(),
-    "channel": set(),
+    "channel": {"common"},
     "ptx": {"common"},
     "simulator": {"common", "ptx"},
     "state": {"common", "channel"},

@@ -29,10 +29,12 @@ __attribute__((used)) static void *before_dlopen(const char *path, const void *c
 /* dlopen searches the folders that its caller's file names, so it must find the same return address. */
 // clang-format off
 __asm__(".pushsection .text\n"
+        ".p2align 2\n"
         ".globl dlopen\n"
         ".type dlopen, @function\n"
         "dlopen:\n"
         ".cfi_startproc\n"
+#ifdef __x86_64__
         "endbr64\n"
         "sub $24, %rsp\n"
         ".cfi_adjust_cfa_offset 24\n"
@@ -45,6 +47,23 @@ __asm__(".pushsection .text\n"
         "add $24, %rsp\n"
         ".cfi_adjust_cfa_offset -24\n"
         "jmp *%rax\n"
+#else
+        "bti c\n"
+        "stp x29, x30, [sp, -32]!\n"
+        ".cfi_adjust_cfa_offset 32\n"
+        ".cfi_offset 29, -32\n"
+        ".cfi_offset 30, -24\n"
+        "stp x0, x1, [sp, 16]\n"
+        "mov x1, x30\n"
+        "bl before_dlopen\n"
+        "mov x16, x0\n"
+        "ldp x0, x1, [sp, 16]\n"
+        "ldp x29, x30, [sp], 32\n"
+        ".cfi_restore 29\n"
+        ".cfi_restore 30\n"
+        ".cfi_adjust_cfa_offset -32\n"
+        "br x16\n"
+#endif
         ".cfi_endproc\n"
         ".size dlopen, . - dlopen\n"
         ".popsection\n");

@@ -2,6 +2,7 @@
 #include "interposer/hooks/libc/signals.h"
 
 #include "interposer/checks/checks.h"
+#include "interposer/common/processor.h"
 #include "interposer/hooks/next.h"
 #include "interposer/state/address_space.h"
 #include "interposer/state/modules.h"
@@ -12,7 +13,7 @@
 #include <signal.h>
 #include <ucontext.h>
 
-enum { FAULT_WAS_WRITE = 2, STACK_WORDS_SEARCHED = 256 };
+enum { STACK_WORDS_SEARCHED = 256 };
 
 static struct sigaction programs_actions[2];
 static atomic_bool is_watching;
@@ -72,13 +73,13 @@ SIGNAL(__sysv_signal, SA_RESETHAND | SA_NODEFER)
 
 static bool is_unreported_call(const ucontext_t *context) {
     return !thread_role.in_call && !thread_role.is_drivers && !process.unloaded && !channel_settings()->no_cupti &&
-           modules_is_cuda_code((void *)context->uc_mcontext.gregs[REG_RIP]) &&
-           module_at((uintptr_t)context->uc_mcontext.gregs[REG_RIP]).owner == OWNER_DRIVER;
+           modules_is_cuda_code((void *)fault_instruction(context)) &&
+           module_at(fault_instruction(context)).owner == OWNER_DRIVER;
 }
 
 static void explain_unreported_call(const ucontext_t *context) {
     uintptr_t words[STACK_WORDS_SEARCHED];
-    ssize_t bytes = address_read(words, (uintptr_t)context->uc_mcontext.gregs[REG_RSP], sizeof words);
+    ssize_t bytes = address_read(words, fault_stack_pointer(context), sizeof words);
     StackId stack = channel_stack_of_fault(context);
     state_lock();
     check_unreported_crash(stack, words, bytes > 0 ? (size_t)bytes / sizeof *words : 0);
@@ -92,10 +93,8 @@ static void explain(uintptr_t address, const ucontext_t *context) {
     if (state_is_mine() || !(memory_may_be_tracked(address) || call || (thread && thread->failed_allocation.status)))
         return;
     int saved_errno = errno;
-    HostAccess access = {.address = address,
-                         .bytes = 1,
-                         .writes = context->uc_mcontext.gregs[REG_ERR] & FAULT_WAS_WRITE,
-                         .stack = channel_stack_of_fault(context)};
+    HostAccess access = {
+        .address = address, .bytes = 1, .writes = fault_was_write(context), .stack = channel_stack_of_fault(context)};
     state_lock();
     check_host_fault(&access, call);
     state_unlock();

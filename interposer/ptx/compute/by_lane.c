@@ -1,4 +1,5 @@
 /* Carries out any instruction whose form says what it gives for one lane. */
+#include "interposer/ptx/compute/float_mode.h"
 #include "interposer/ptx/compute/formats.h"
 #include "interposer/ptx/run/machine.h"
 
@@ -54,7 +55,7 @@ const Op *run_by_lane(Warp *warp, const Op *op, Mask lanes) {
     bool has_second = instruction->result_count > 1 && form->second;
     Rounding rounding = rounding_of(instruction);
     if (rounding != ROUND_NEAREST)
-        _mm_setcsr(PLAIN_ARITHMETIC | (rounding % 4) << 13); /* the first four are in the processor's order */
+        float_mode_set(float_mode_plain(rounding));
     EACH_LANE (lane, lanes) {
         uint64_t in[MOST_SOURCES] = {0};
         for (uint32_t i = 0; i < count; i++)
@@ -63,7 +64,7 @@ const Op *run_by_lane(Warp *warp, const Op *op, Mask lanes) {
         results[1][lane] = has_second ? form->second(instruction, in) : 0;
     }
     if (rounding != ROUND_NEAREST)
-        _mm_setcsr(PLAIN_ARITHMETIC);
+        float_mode_set(float_mode_plain(ROUND_NEAREST));
     for (int i = 0; i <= has_second; i++)
         term_write(warp, &instruction->terms[i], results[i], lanes);
     return op + 1;

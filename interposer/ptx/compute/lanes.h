@@ -4,8 +4,13 @@
 
 #include "interposer/ptx/decode/program.h"
 
-#include <immintrin.h>
 #include <string.h>
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#else
+#include <arm_neon.h>
+#endif
 
 #define INLINE static inline __attribute__((always_inline))
 #define ROW(Type, name) _Alignas(32) Type name[LANES]
@@ -40,6 +45,10 @@ INLINE uint64_t choose_64(Mask mask, int lane, uint64_t chosen, uint64_t other) 
 #define SIGNS_32(at) _mm256_movemask_ps(_mm256_load_ps((const float *)(at)))
 #define SIGNS_64(at) _mm256_movemask_pd(_mm256_load_pd((const double *)(at)))
 enum { VECTOR_BYTES = 32 };
+#elif defined(__aarch64__)
+#define SIGNS_32(at) vaddvq_u32(vld1q_u32((const uint32_t *)(at)) & vld1q_u32(lane_bits_32))
+#define SIGNS_64(at) vaddvq_u64(vld1q_u64((const uint64_t *)(at)) & vld1q_u64(lane_bits_64))
+enum { VECTOR_BYTES = 16 };
 #else
 #define SIGNS_32(at) _mm_movemask_ps(_mm_load_ps((const float *)(at)))
 #define SIGNS_64(at) _mm_movemask_pd(_mm_load_pd((const double *)(at)))

@@ -12,9 +12,6 @@ typedef struct Block Block;
 typedef struct Worker Worker;
 typedef struct View View;
 
-/* The processor's rounding to nearest, with subnormal numbers and no traps. */
-enum { PLAIN_ARITHMETIC = 0x1f80 };
-
 enum { BARRIERS = 16, MOST_WARPS = 32, LOCAL_START = 0x1000 };
 
 /* One call of a function, by some lanes of a warp. */

@@ -153,9 +153,11 @@ INLINE void copy_number(void *to, const void *from, unsigned bytes) {
     }
 }
 
+typedef char Widest __attribute__((vector_size(WIDEST_ACCESS), aligned(1)));
+
 INLINE void copy_element(void *to, const void *from, unsigned bytes) {
     if (bytes == WIDEST_ACCESS)
-        _mm_storeu_si128(to, _mm_loadu_si128(from));
+        *(Widest *)to = *(const Widest *)from;
     else
         copy_number(to, from, bytes);
 }

@@ -2,6 +2,7 @@
  * an overrun of that one. */
 #include "interposer/ptx/run/memory.h"
 
+#include "interposer/common/processor.h"
 #include "interposer/ptx/watch/footprint.h"
 #include "interposer/ptx/watch/races.h"
 #include "interposer/ptx/watch/written.h"
@@ -80,7 +81,7 @@ View *view_find(Warp *warp, uint64_t address) {
 }
 
 static bool looks_like_pointer(uint64_t value) {
-    return value >> 32 && !(value >> 47);
+    return value >> 32 && !(value >> ADDRESS_BITS);
 }
 
 View *view_of_roots(Warp *warp, const Instruction *instruction, bool *is_start) {

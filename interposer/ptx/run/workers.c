@@ -3,6 +3,7 @@
  *
  * A worker runs one block to its end, unless that stalls. When all its blocks have stalled it takes on as many again,
  * up to what a card holds at once, so that blocks which wait for each other come to run together. */
+#include "interposer/ptx/compute/float_mode.h"
 #include "interposer/ptx/run/machine.h"
 
 #include <sched.h>
@@ -136,7 +137,7 @@ static void help(Worker *worker) {
 }
 
 static void *serve(void *unused) {
-    _mm_setcsr(PLAIN_ARITHMETIC);
+    float_mode_set(float_mode_plain(ROUND_NEAREST));
     for (;;) {
         pthread_mutex_lock(&pool.lock);
         while (!pool.launch)
@@ -210,13 +211,13 @@ static bool lead(PtxLaunch *launch) {
 }
 
 PtxStatus workers_run(PtxLaunch *launch) {
-    unsigned arithmetic = _mm_getcsr();
-    _mm_setcsr(PLAIN_ARITHMETIC);
+    unsigned arithmetic = float_mode_get();
+    float_mode_set(float_mode_plain(ROUND_NEAREST));
     launch->is_pausing = false;
     bool was_asked = lead(launch);
     launch->is_pausing = true;
     await_helpers(launch, false);
-    _mm_setcsr(arithmetic);
+    float_mode_set(arithmetic);
     if (launch->finished_blocks == launch->block_count || (launch->fault && !was_asked && !launch->busy))
         return launch->fault ? launch->fault : PTX_FINISHED;
     return was_asked || launch->busy ? PTX_PAUSED : PTX_STALLED;

@@ -43,9 +43,16 @@ static uintptr_t take_stand_in(const char *name) {
 }
 
 static long system_call(long number, long a, long b, long c, long d) {
+#ifdef __x86_64__
     register long fourth __asm__("r10") = d;
     __asm__ volatile("syscall" : "+a"(number) : "D"(a), "S"(b), "d"(c), "r"(fourth) : "rcx", "r11", "memory");
     return number;
+#else
+    register long x8 __asm__("x8") = number, x0 __asm__("x0") = a, x1 __asm__("x1") = b;
+    register long x2 __asm__("x2") = c, x3 __asm__("x3") = d;
+    __asm__ volatile("svc 0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2), "r"(x3) : "memory");
+    return x0;
+#endif
 }
 
 /* The loader does not look up a local, hidden symbol, but adds its value to the object's address. The table is
@@ -57,7 +64,7 @@ static void bind_if_missing(const Import *import) {
     bound.st_info = ELF64_ST_INFO(STB_LOCAL, STT_FUNC);
     bound.st_other = STV_HIDDEN;
     bound.st_value = take_stand_in(import->name) - import->object->l_addr;
-    long memory = system_call(SYS_open, (long)"/proc/self/mem", O_WRONLY | O_CLOEXEC, 0, 0);
+    long memory = system_call(SYS_openat, AT_FDCWD, (long)"/proc/self/mem", O_WRONLY | O_CLOEXEC, 0);
     system_call(SYS_pwrite64, memory, (long)&bound, sizeof bound, (long)import->symbol);
     system_call(SYS_close, memory, 0, 0, 0);
 }

@@ -17,14 +17,25 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#ifdef __x86_64__
 /* movabs $target, %r11; jmp *%r11 */
 typedef struct __attribute__((packed)) {
     unsigned char load[2];
     void *target;
     unsigned char jump[3];
 } Jump;
-
-enum { FUNCTION_ALIGNMENT = 16, PAGE = 4096 };
+#define JUMP_TO(target) ((Jump){{0x49, 0xbb}, target, {0x41, 0xff, 0xe3}})
+/* A shorter function is followed by padding, if it starts where functions are aligned. */
+#define HAS_ROOM(function, bytes) ((bytes) >= sizeof(Jump) || (uintptr_t)(function) % 16 == 0)
+#else
+/* ldr x16, target; br x16 */
+typedef struct {
+    uint32_t load, jump;
+    void *target;
+} Jump;
+#define JUMP_TO(target) ((Jump){0x58000050, 0xd61f0200, target})
+#define HAS_ROOM(function, bytes) ((bytes) >= sizeof(Jump))
+#endif
 
 typedef struct {
     const Elf64_Sym *symbols;
@@ -65,16 +76,16 @@ static bool defines(const SymbolTable *table, const char *name) {
     return false;
 }
 
-/* A function that is shorter than the jump is followed by padding. Another thread may be running in the same page. */
+/* Another thread may be running in the same page. */
 static bool write_jump(char *function, size_t bytes, void *target) {
-    char *page = function - (uintptr_t)function % PAGE;
+    char *page = function - (uintptr_t)function % (uintptr_t)getpagesize();
     size_t span = (size_t)(function - page) + sizeof(Jump);
     // NOLINTBEGIN(clang-analyzer-security.MmapWriteExec)
-    if ((bytes < sizeof(Jump) && (uintptr_t)function % FUNCTION_ALIGNMENT) ||
-        mprotect(page, span, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
+    if (!HAS_ROOM(function, bytes) || mprotect(page, span, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
         return false;
     // NOLINTEND(clang-analyzer-security.MmapWriteExec)
-    memcpy(function, &(Jump){{0x49, 0xbb}, target, {0x41, 0xff, 0xe3}}, sizeof(Jump));
+    memcpy(function, &JUMP_TO(target), sizeof(Jump));
+    __builtin___clear_cache(function, function + sizeof(Jump));
     return mprotect(page, span, PROT_READ | PROT_EXEC) == 0;
 }
 

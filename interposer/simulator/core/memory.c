@@ -203,19 +203,22 @@ typedef struct {
     List blocks;
 } Search;
 
-static void collect(const void *node, VISIT visit, void *closure) {
-    Search *search = closure;
+static Search *search; /* twalk_r, which would pass it, is newer than glibc 2.28; the machine's lock covers it */
+
+static void collect(const void *node, VISIT visit, __attribute__((unused)) int depth) {
     Block *block = *(Block *const *)node;
     if ((visit == leaf || visit == postorder) && block->context == search->context)
         list_append(&search->blocks, block);
 }
 
 void memory_release_context(const Context *context) {
-    Search search = {.context = context};
-    twalk_r(tree, collect, &search);
-    for (size_t i = 0; i < search.blocks.count; i++)
-        memory_release(search.blocks.items[i]);
-    list_clear(&search.blocks);
+    Search own = {.context = context};
+    search = &own;
+    twalk(tree, collect);
+    search = NULL;
+    for (size_t i = 0; i < own.blocks.count; i++)
+        memory_release(own.blocks.items[i]);
+    list_clear(&own.blocks);
 }
 
 /* A range may run on through the adjoining mappings of one reservation. */
