@@ -1,8 +1,8 @@
 # The whole tree is analysed, since a change in one file can cause a finding in another. The cache keeps that quick.
 - id: cudalint
   name: cudalint
-  description: Finds misuse of the CUDA host API. cudalint must be installed.
+  description: Finds misuse of CUDA in source code.
   entry: cudalint
-  language: system
+  language: python
   files: \.(cu|cuh|c|cc|cpp|cxx|h|hh|hpp)$
   pass_filenames: false

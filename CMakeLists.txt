@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
+if(SKBUILD)
+  include(cmake/WheelToolchain.cmake)
+endif()
 project(cudalint VERSION 0.1.0 LANGUAGES C)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -14,6 +17,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/cudaguard)
 option(BUILD_TESTING "Build the unit tests" ON)
 option(WERROR "Stop at a compiler warning" OFF)
 set(SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+add_compile_options(-fsigned-char) # as on x86-64, also on arm64
 add_compile_options(-Wall -Wextra $<$<BOOL:${WERROR}>:-Werror>)
 if(SANITIZE)
   add_compile_options(-fsanitize=${SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -3,6 +3,9 @@ include(parts.cmake)
 
 add_part(text LINKS rules PkgConfig::GLIB)
 add_part(ir LINKS PkgConfig::GLIB)
+add_part(installation LINKS PkgConfig::GLIB)
+target_compile_definitions(analyzer_installation PRIVATE
+  "CLANG_FOLDER=\"${INSTALLED_CLANG_FOLDER}\"" "CUDA_PREFIX=\"${INSTALLED_CUDA_PREFIX}\"")
 add_subdirectory(frontend)
 
 add_part(summaries USES ir LINKS report rules)
@@ -28,13 +31,11 @@ add_subdirectory(identity)
 add_part(project/settings LINKS report)
 add_part(project/files USES project/settings text)
 add_part(project/workers USES project/files)
-add_part(project/compilation USES project/files)
+add_part(project/compilation USES project/files installation)
 add_part(project/units USES project/files ir)
 add_part(project/sources USES project/compilation project/units)
 add_part(project/parsing USES project/sources project/workers identity frontend)
 add_part(project USES project/parsing checks LINKS Threads::Threads)
-target_compile_definitions(analyzer_project_compilation PRIVATE
-  "BUILD_CUDA_ROOT=\"${CUDA_ROOT}\"" "BUILD_LIBCLANG_ROOT=\"${LIBCLANG_ROOT}\"")
 
 add_executable(cudalint main.c)
 target_link_libraries(cudalint PRIVATE analyzer_project)

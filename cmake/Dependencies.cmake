@@ -28,3 +28,12 @@ endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/Libclang.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/CudaHeaders.cmake)
+
+# Where the installed tools look for these two. A wheel's are relative to its environment.
+if(SKBUILD)
+  set(INSTALLED_CLANG_FOLDER lib/cudalint/clang)
+  set(INSTALLED_CUDA_PREFIX .)
+else()
+  set(INSTALLED_CLANG_FOLDER ${LIBCLANG_RESOURCE_DIR})
+  set(INSTALLED_CUDA_PREFIX ${CUDA_ROOT})
+endif()

@@ -17,7 +17,7 @@ foreach(tool cudalint cudaguard)
   endif()
 endforeach()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS packaging/man/shared-options.man)
-install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY} DESTINATION lib USE_SOURCE_PERMISSIONS)
+install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY} DESTINATION lib USE_SOURCE_PERMISSIONS PATTERN simulate EXCLUDE)
 install(FILES interposer/include/cudaguard.h DESTINATION include)
 install(FILES packaging/completion.zsh DESTINATION share/zsh/vendor-completions RENAME _cudalint)
 install(FILES README.md DESTINATION share/doc/cudalint)
@@ -27,6 +27,13 @@ install(DIRECTORY packaging/ci DESTINATION share/doc/cudalint/packaging)
 
 write_basic_package_version_file(${generated}/cudalintConfigVersion.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(FILES packaging/cudalintConfig.cmake ${generated}/cudalintConfigVersion.cmake DESTINATION ${package_folder})
+
+if(SKBUILD)
+  install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY
+    COMMAND \"${Python_EXECUTABLE}\" \"${PROJECT_SOURCE_DIR}/packaging/wheel/carry.py\" \"${WHEEL_PREFIX}\"
+            \"\${CMAKE_INSTALL_PREFIX}\" \"${SKBUILD_METADATA_DIR}/licenses\")")
+  return()
+endif()
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_FILE_NAME cudalint-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})

@@ -52,10 +52,14 @@ install_packages() {
     apt_get install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# Into .deps/venv. The system's Python stays as it is.
-pip_install() {
+# In .deps/venv. The system's Python stays as it is.
+pip_run() {
     [ -x "$DEPS/venv/bin/pip" ] || python3 -m venv "$DEPS/venv"
-    "$DEPS/venv/bin/python" -m pip install --quiet --disable-pip-version-check "$@"
+    "$DEPS/venv/bin/python" -m pip --quiet --disable-pip-version-check "$@"
+}
+
+pip_install() {
+    pip_run install "$@"
 }
 
 # configure FOLDER [OPTION...]

@@ -5,6 +5,7 @@
 #include "analyzer/frontend/ast/launch_syntax.h"
 #include "analyzer/frontend/ast/mending.h"
 #include "analyzer/frontend/translate.h"
+#include "analyzer/installation/installation.h"
 #include "builtin_headers.h"
 
 #include <malloc.h>
@@ -18,7 +19,6 @@ static const struct {
     const char *text;
 } builtin_headers[] = {
     {BUILTIN_FOLDER "/cudalint_prelude.h", PRELUDE_TEXT},
-    {LIBCLANG_RESOURCE_DIR "/include/__clang_cuda_builtin_vars.h", VARIABLES_TEXT},
     {BUILTIN_FOLDER "/omp.h", OMP_TEXT},
     /* clang's own prelude includes these, which not every toolkit has. */
     {BUILTIN_FOLDER "/texture_fetch_functions.h", "\n"},
@@ -59,9 +59,17 @@ static void add_words(GPtrArray *arguments, const char *const *words) {
         g_ptr_array_add(arguments, (void *)*words);
 }
 
+static void add_installed_headers(GPtrArray *arguments) {
+    const char *options[][3] = {{"-resource-dir", installation_clang_folder()},
+                                {"-stdlib++-isystem", installation_cxx_headers()},
+                                {"-idirafter", installation_c_headers()}};
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
+        if (options[i][1])
+            add_words(arguments, options[i]);
+}
+
 static GPtrArray *arguments_for(const Job *job) {
-    static const char *const general[] = {"-ferror-limit=0", "-Wno-everything",     "-fbracket-depth=1024",
-                                          "-resource-dir",   LIBCLANG_RESOURCE_DIR, NULL};
+    static const char *const general[] = {"-ferror-limit=0", "-Wno-everything", "-fbracket-depth=1024", NULL};
     static const char prelude[] = BUILTIN_FOLDER "/cudalint_prelude.h";
     /* What clang adds when it recognises a toolkit, which it does not in every layout. */
     static const char *const toolkit[] = {"-nocudainc",
@@ -76,6 +84,7 @@ static GPtrArray *arguments_for(const Job *job) {
     const ParseRequest *request = job->request;
     GPtrArray *arguments = g_ptr_array_new();
     add_words(arguments, general);
+    add_installed_headers(arguments);
     /* With C++20's modules on, a precompiled header is refused unless it holds a record of all its macros. */
     if (job->is_cxx)
         add_words(arguments, (const char *[]){"-Xclang", "-fno-cxx-modules", NULL});
@@ -105,6 +114,8 @@ static GArray *texts_in_memory(const Job *job) {
             unsaved,
             &(struct CXUnsavedFile){builtin_headers[i].path, builtin_headers[i].text, strlen(builtin_headers[i].text)},
             1);
+    const char *variables = intern_format("%s/include/__clang_cuda_builtin_vars.h", installation_clang_folder());
+    g_array_append_vals(unsaved, &(struct CXUnsavedFile){variables, VARIABLES_TEXT, strlen(VARIABLES_TEXT)}, 1);
     GHashTableIter texts;
     g_hash_table_iter_init(&texts, job->texts);
     for (void *path, *text; g_hash_table_iter_next(&texts, &path, &text);)

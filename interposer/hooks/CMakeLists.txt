@@ -21,7 +21,7 @@ add_library(cudaguard-library MODULE
 set_target_properties(cudaguard-library PROPERTIES OUTPUT_NAME cudaguard
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/versions.map)
 target_include_directories(cudaguard-library PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_definitions(cudaguard-library PRIVATE BUILD_CUDA_ROOT="${CUDA_ROOT}")
+target_compile_definitions(cudaguard-library PRIVATE CUDA_PREFIX="${INSTALLED_CUDA_PREFIX}")
 target_compile_options(cudaguard-library PRIVATE -fno-plt)
 target_link_libraries(cudaguard-library PRIVATE guard_entries channel_exec channel inject)
 target_link_options(cudaguard-library PRIVATE -static-libgcc LINKER:--no-undefined LINKER:-z,nodelete LINKER:-z,now LINKER:-z,text LINKER:--exclude-libs,ALL

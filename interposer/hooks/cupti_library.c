@@ -4,6 +4,7 @@
 #include "interposer/hooks/next.h"
 
 #include <dlfcn.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,6 +30,20 @@ static const char *root_of_loaded_runtime(char path[PATH_MAX]) {
     return path;
 }
 
+/* Installed from a wheel, this library is in lib/cudaguard of a Python environment, and NVIDIA's wheels are nearby. */
+static void *open_in_own_environment(const char *name) {
+    Dl_info self;
+    if (!dladdr((void *)open_in_own_environment, &self) || !strchr(self.dli_fname, '/'))
+        return NULL;
+    char pattern[2 * PATH_MAX];
+    (void)snprintf(pattern, sizeof pattern, "%.*s/../../lib*/python3*/*-packages/nvidia/*/lib/%s",
+                   (int)(strrchr(self.dli_fname, '/') - self.dli_fname), self.dli_fname, name);
+    glob_t found = {0};
+    void *library = glob(pattern, 0, NULL, &found) == 0 ? dlopen(found.gl_pathv[0], RTLD_LAZY) : NULL;
+    globfree(&found);
+    return library;
+}
+
 static void *open_version(int major) {
     char name[32], path[PATH_MAX];
     (void)snprintf(name, sizeof name, "libcupti.so.%d", major);
@@ -38,11 +53,11 @@ static void *open_version(int major) {
                            getenv("CONDA_PREFIX"),
                            "/usr/local/cuda",
                            "/opt/cuda",
-                           BUILD_CUDA_ROOT};
+                           CUDA_PREFIX[0] == '/' ? CUDA_PREFIX : NULL};
     void *library = dlopen(name, RTLD_LAZY);
     for (size_t i = 0; !library && i < sizeof roots / sizeof *roots; i++)
         library = open_below(roots[i], name);
-    return library;
+    return library ? library : open_in_own_environment(name);
 }
 
 void *cupti_open_library(int driver_major) {

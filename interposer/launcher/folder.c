@@ -9,6 +9,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#define SIMULATOR_LIBRARY "libcudaguard-simulate.so"
 #define VIRTUAL_GPUS_VARIABLE "CUDAGUARD_VIRTUAL_GPUS"
 #define NO_PEER_ACCESS_VARIABLE "CUDAGUARD_NO_PEER_ACCESS"
 
@@ -88,6 +89,20 @@ static bool preload(GString *list, const char *libraries, const char *name, GErr
            REPORT_FAIL(error, "cannot read %s, a part of cudaguard: %s", path, g_strerror(errno));
 }
 
+/* With these on LD_LIBRARY_PATH a program starts where no CUDA library is installed. They must be links, or the loader
+ * would map a second simulator, and a wheel cannot hold links. */
+static bool link_stand_ins(const Folder *folder, const char *libraries, GError **error) {
+    static const char *const names[] = {"libcuda.so", "libcuda.so.1", "libcudart.so.12", "libcudart.so.13"};
+    g_autofree char *simulator = g_build_filename(libraries, SIMULATOR_LIBRARY, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *link = g_build_filename(folder->path, names[i], NULL);
+        if (symlink(simulator, link) != 0)
+            return REPORT_FAIL(error, "cannot make the link %s: %s (set TMPDIR to another folder)", link,
+                               g_strerror(errno));
+    }
+    return true;
+}
+
 G_GNUC_PRINTF(2, 3) static void add(GString *additions, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -98,13 +113,14 @@ G_GNUC_PRINTF(2, 3) static void add(GString *additions, const char *format, ...)
 
 static bool write_additions(Folder *folder, GError **error) {
     const ChannelSettings *settings = &folder->run->settings;
-    const char *machine = settings->simulate       ? "libcudaguard-simulate.so"
+    const char *machine = settings->simulate       ? SIMULATOR_LIBRARY
                           : settings->virtual_gpus ? "libcudaguard-virtual.so"
                                                    : NULL;
     g_autofree char *libraries = find_libraries(folder, error);
     g_autoptr(GString) preloaded = g_string_new(NULL), additions = g_string_new(NULL);
     if (!libraries || !preload(preloaded, libraries, GUARD_LIBRARY, error) ||
-        (machine && !preload(preloaded, libraries, machine, error)))
+        (machine && !preload(preloaded, libraries, machine, error)) ||
+        (settings->simulate && !link_stand_ins(folder, libraries, error)))
         return false;
     add(additions, RUN_VARIABLE "=%s", folder->path);
     add(additions, ":LD_PRELOAD=%s", preloaded->str);
@@ -112,7 +128,7 @@ static bool write_additions(Folder *folder, GError **error) {
     if (!settings->no_cupti)
         add(additions, INJECTION_VARIABLE "=%s/" GUARD_LIBRARY, libraries);
     if (settings->simulate)
-        add(additions, ":LD_LIBRARY_PATH=%s/simulate", libraries);
+        add(additions, ":LD_LIBRARY_PATH=%s", folder->path);
     if (settings->virtual_gpus)
         add(additions, VIRTUAL_GPUS_VARIABLE "=%d", settings->virtual_gpus);
     if (settings->no_peer_access)

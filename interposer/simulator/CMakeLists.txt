@@ -28,7 +28,7 @@ foreach(library cudaguard-simulate cudaguard-virtual)
 endforeach()
 target_link_options(cudaguard-simulate PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/versions.map)
 
-# With this folder on LD_LIBRARY_PATH a program starts where no CUDA library is installed.
+# For the tests to link against and load. The folder is not installed.
 set(stand_ins ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/simulate)
 file(MAKE_DIRECTORY ${stand_ins})
 foreach(name libcuda.so libcuda.so.1 libcudart.so.12 libcudart.so.13)

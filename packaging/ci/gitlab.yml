@@ -1,35 +1,20 @@
-# GitLab CI jobs for a CMake CUDA project, on a runner with no GPU. Add them to .gitlab-ci.yml, and set the variable
-# CUDALINT_URL to the git URL that you take cudalint from.
-.cudalint:
-  image: nvidia/cuda:13.0.0-devel-ubuntu24.04
-  before_script:
-    - apt-get update && apt-get install -y git
-    - git clone --depth 1 "$CUDALINT_URL" /tmp/cudalint
-    - /tmp/cudalint/scripts/setup -DBUILD_TESTING=OFF
-    - cmake --install /tmp/cudalint/build
-    - >-
-      cmake -S . -B build -DCMAKE_BUILD_TYPE=RelWithDebInfo -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
-      -DCMAKE_CUDA_FLAGS=-lineinfo
-
+# Include this in .gitlab-ci.yml, or copy it there. Set the variable CUDALINT_URL to the git URL that you take cudalint
+# from, and CUDALINT_REF to a commit, tag or branch.
 cudalint:
-  extends: .cudalint
+  image: python:3.12-bookworm
   script:
-    - cudalint -p build --cache-dir .cudalint-cache --format gitlab -o code-quality.json
+    - source=$(mktemp -d)
+    - git init --quiet "$source"
+    - git -C "$source" fetch --quiet --depth 1 "$CUDALINT_URL" "${CUDALINT_REF:-HEAD}"
+    - git -C "$source" checkout --quiet FETCH_HEAD
+    - '"$source/packaging/ci/check"'
   cache:
+    key: cudalint
     paths: [.cudalint-cache]
     when: always
   artifacts:
     when: always
+    paths: [cudalint-reports]
     reports:
-      codequality: code-quality.json
-
-cudaguard:
-  extends: .cudalint
-  script:
-    - cmake --build build
-    # With a GPU, leave out --simulate. Under it kernels run on the CPU: choose tests with small sizes.
-    - cudaguard --simulate --require-cuda --format junit -o cudaguard.xml -- ctest --test-dir build
-  artifacts:
-    when: always
-    reports:
-      junit: cudaguard.xml
+      codequality: cudalint-reports/code-quality.json
+      junit: cudalint-reports/junit.xml

@@ -1,6 +1,7 @@
 /* Each search goes from what the user said, through the active environment, to the system's usual places. */
 #include "analyzer/project/compilation/toolkit.h"
 
+#include "analyzer/installation/installation.h"
 #include "analyzer/project/files/paths.h"
 #include "report/error.h"
 
@@ -44,16 +45,23 @@ static const GPtrArray *python_folders(void) {
     return folders;
 }
 
+/* PyTorch installs the runtime's headers without the compiler's, which they include. */
+static bool is_toolkit(const char *folder) {
+    return folder_has(folder, "include/cuda_runtime.h") &&
+           (folder_has(folder, "include/crt/host_config.h") ||
+            folder_has(path_folder(folder), "cuda_nvcc/include/crt/host_config.h"));
+}
+
 /* The toolkit in a system's, conda's or pip's layout below `prefix`, or NULL. */
 static const char *toolkit_below(const char *prefix) {
     static const char *const layouts[] = {".", "targets/*-linux",
-                                          "{.,nvidia,lib/python3*/site-packages/nvidia}/cu[0-9]*",
-                                          "{.,nvidia,lib/python3*/site-packages/nvidia}/cuda_runtime"};
+                                          "{.,nvidia,lib{,64}/python3*/*-packages/nvidia}/cu[0-9]*",
+                                          "{.,nvidia,lib{,64}/python3*/*-packages/nvidia}/cuda_runtime"};
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     for (size_t i = 0; prefix && i < G_N_ELEMENTS(layouts); i++)
         folder_glob(prefix, layouts[i], candidates);
     for (guint i = 0; i < candidates->len; i++)
-        if (folder_has(candidates->pdata[i], "include/cuda_runtime.h"))
+        if (is_toolkit(candidates->pdata[i]))
             return candidates->pdata[i];
     return NULL;
 }
@@ -85,7 +93,7 @@ static const char *search_for_toolkit(const char *compiler) {
     static const char *const usual_places[] = {"usr/local/cuda", "usr/local/cuda-*", "opt/cuda", "usr"};
     for (size_t i = 0; i < G_N_ELEMENTS(usual_places); i++)
         folder_glob("/", usual_places[i], prefixes);
-    g_ptr_array_add(prefixes, BUILD_CUDA_ROOT);
+    g_ptr_array_add(prefixes, (void *)installation_cuda_prefix());
     found = first_toolkit(prefixes);
     return found ? found : first_toolkit(python_folders());
 }
@@ -96,7 +104,11 @@ static void add_system_folders(Toolkit *toolkit) {
     add_search_path("C_INCLUDE_PATH", toolkit->system_folders);
     folder_glob(toolkit->path, "include{,/cccl}", toolkit->system_folders);
     folder_glob("/usr", "{local/include,include,include/*-linux-gnu,include/c++/*}", toolkit->system_folders);
-    folder_glob(BUILD_LIBCLANG_ROOT, "lib/clang/*/include", toolkit->system_folders);
+    const char *carried[] = {path_resolve(installation_clang_folder(), "include"), installation_cxx_headers(),
+                             installation_c_headers()};
+    for (size_t i = 0; i < G_N_ELEMENTS(carried); i++)
+        if (carried[i])
+            g_ptr_array_add(toolkit->system_folders, (void *)carried[i]);
 }
 
 static int read_version(const char *toolkit) {
@@ -112,7 +124,8 @@ Toolkit *toolkit_find(const char *requested, const char *compiler, GError **erro
     const char *path = requested ? toolkit_below(path_resolve(NULL, requested)) : search_for_toolkit(compiler);
     if (!path) {
         if (requested)
-            (void)REPORT_FAIL(error, "--cuda-path: no CUDA toolkit in '%s': it has no include/cuda_runtime.h",
+            (void)REPORT_FAIL(error,
+                              "--cuda-path: no CUDA toolkit in '%s': it lacks include/cuda_runtime.h or include/crt",
                               requested);
         else
             (void)REPORT_FAIL(error, "no CUDA toolkit found: install one, or name it with --cuda-path DIR");
