@@ -126,9 +126,15 @@ bool fuzz_run(const char *target, const char *data, size_t size) {
     static const struct {
         const char *name;
         bool (*run)(const char *data, size_t size);
-    } targets[] = {{"arguments", fuzz_arguments}, {"cache", fuzz_cache},  {"command", fuzz_command},
-                   {"database", fuzz_database},   {"ir", fuzz_ir},        {"options-file", fuzz_options_file},
-                   {"shard", fuzz_shard},         {"source", fuzz_source}};
+    } targets[] = {{"arguments", fuzz_arguments},
+                   {"cache", fuzz_cache},
+                   {"command", fuzz_command},
+                   {"database", fuzz_database},
+                   {"ir", fuzz_ir},
+                   {"options-file", fuzz_options_file},
+                   {"ptx", fuzz_ptx},
+                   {"shard", fuzz_shard},
+                   {"source", fuzz_source}};
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
         if (g_strcmp0(target, targets[i].name) == 0)

@@ -106,10 +106,10 @@ static const Op *run_multiply(Warp *warp, const Op *op, Mask lanes) {
     const Instruction *instruction = op->instruction;
     Fragment fragments[4];
     fragments_of(instruction, fragments);
-    double *a = warp->block->worker->matrices, *b = a + LARGEST_MATRIX, *c = b + LARGEST_MATRIX;
-    if (!a)
-        a = warp->block->worker->matrices = heap_take(3 * LARGEST_MATRIX * sizeof *a), b = a + LARGEST_MATRIX,
-        c = b + LARGEST_MATRIX;
+    Worker *worker = warp->block->worker;
+    if (!worker->matrices)
+        worker->matrices = heap_take(3 * LARGEST_MATRIX * sizeof *worker->matrices);
+    double *a = worker->matrices, *b = a + LARGEST_MATRIX, *c = b + LARGEST_MATRIX;
     unpack(warp, &fragments[1], a);
     unpack(warp, &fragments[2], b);
     unpack(warp, &fragments[3], c);
