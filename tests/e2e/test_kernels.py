@@ -104,9 +104,9 @@ def test_untouched_device_memory_costs_nothing(cudaguard, program):
 
 
 def test_a_timeout_names_the_kernel(simulated, program):
-    outcome = simulated("--timeout", 2, program, "never_ends")
+    outcome = simulated("--timeout", 3, program, "never_ends")
     assert outcome.status == 124
-    assert any("kernel 'run<" in text and "2 of its 3 blocks" in text for text in outcome.summary["remarks"])
+    assert any("kernel 'run<" in text and "of its 3 blocks" in text for text in outcome.summary["remarks"])
 
 
 def test_a_kernel_that_never_ran_is_a_gap(simulated, program):

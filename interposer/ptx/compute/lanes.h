@@ -55,6 +55,42 @@ enum { VECTOR_BYTES = 16 };
 enum { VECTOR_BYTES = 16 };
 #endif
 
+/* One of the processor's vectors, for the loops that the compiler would take apart. Any address may hold one. */
+typedef uint32_t Words __attribute__((vector_size(VECTOR_BYTES), aligned(1)));
+typedef int64_t Longs __attribute__((vector_size(VECTOR_BYTES), aligned(1)));
+enum { WORDS = VECTOR_BYTES / 4, LONGS = VECTOR_BYTES / 8 };
+
+#define WORDS_AT(address) (*(Words *)(address))
+#define LONGS_AT(address) (*(Longs *)(address))
+#define UNROLLED _Pragma("GCC unroll 32")
+
+#define EIGHT_FROM(n) (n), (n) + 1, (n) + 2, (n) + 3, (n) + 4, (n) + 5, (n) + 6, (n) + 7
+static const ROW(uint32_t, lane_numbers_32) = {EIGHT_FROM(0), EIGHT_FROM(8), EIGHT_FROM(16), EIGHT_FROM(24)};
+static const ROW(int64_t, lane_numbers_64) = {EIGHT_FROM(0), EIGHT_FROM(8), EIGHT_FROM(16), EIGHT_FROM(24)};
+
+INLINE Mask signs_of(Words words) {
+#ifdef __AVX2__
+    return (Mask)_mm256_movemask_ps((__m256)words);
+#else
+    return (Mask)_mm_movemask_ps((__m128)words);
+#endif
+}
+
+INLINE bool is_zero(Words words) {
+    return signs_of((Words)(words == 0)) == (1U << WORDS) - 1;
+}
+
+/* For as many words as a vector has longs. */
+INLINE Longs words_agree(const char *one, const char *other) {
+#ifdef __AVX2__
+    return (Longs)_mm256_cvtepi32_epi64(
+        _mm_cmpeq_epi32(_mm_loadu_si128((const __m128i *)one), _mm_loadu_si128((const __m128i *)other)));
+#else
+    __m128i equal = _mm_cmpeq_epi32(_mm_loadl_epi64((const __m128i *)one), _mm_loadl_epi64((const __m128i *)other));
+    return (Longs)_mm_unpacklo_epi32(equal, equal);
+#endif
+}
+
 /* The lanes for which a condition on `lane` holds. `bits` is the width of what it compares. */
 #define WHERE(bits, condition)                                                                                         \
     __extension__({                                                                                                    \

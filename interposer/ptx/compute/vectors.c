@@ -1,6 +1,7 @@
 /* The common instructions again, each as one loop over all lanes. The other files of this folder say what an
  * instruction means; these only do it faster, and the recording of a real card holds both to the same results. */
 #include "interposer/ptx/compute/formats.h"
+#include "interposer/ptx/compute/halves.h"
 #include "interposer/ptx/run/machine.h"
 
 #include <math.h>
@@ -91,27 +92,6 @@ INLINE s32 whole_of_single(f32 value) {
     return (value >= 0x1p31F ? INT32_MAX : whole) & -(s32)(value == value);
 }
 
-INLINE u32 single_of_half(u32 half) {
-    u32 magnitude = (half & 0x7fff) << 13, sign = (half & 0x8000) << 16;
-    u32 finite = bits_of_float(float_of(magnitude + (112 << 23)));
-    u32 tiny = bits_of_float(float_of(magnitude + (113 << 23)) - 0x1p-14F);
-    u32 value = magnitude < 1 << 23 ? tiny : magnitude == 31 << 23 ? 0x7f800000 : finite;
-    return magnitude > 31 << 23 ? INT32_MAX : sign | value;
-}
-
-/* Adding a half to a subnormal result leaves its bits, rounded, at the bottom. */
-INLINE u32 half_of_single(u32 bits) {
-    u32 magnitude = bits & INT32_MAX;
-    u32 tiny = bits_of_float(float_of(magnitude) + 0.5F) - bits_of_float(0.5F);
-    u32 normal = (magnitude - (112 << 23) + 0xfff + (magnitude >> 13 & 1)) >> 13;
-    u32 value = magnitude < 113 << 23 ? tiny : normal < 0x7c00 ? normal : 0x7c00;
-    return magnitude > 0x7f800000 ? 0x7fff : (bits >> 16 & 0x8000) | value;
-}
-
-INLINE u32 bfloat_of_single(u32 bits) {
-    return (bits & INT32_MAX) > 0x7f800000 ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
-}
-
 /* A double holds the quotient of two 32-bit numbers well enough to cut it off. Its low bits are then the integer. */
 INLINE u32 quotient(f64 x, f64 y) {
     return (u32)bits_of_double(trunc(x / y) + 0x1.8p52);
@@ -125,6 +105,32 @@ INLINE u32 permuted_byte(u32 low, u32 high, u32 selector) {
     u32 byte = (selector & 4 ? high : low) >> 8 * (selector & 3) & 0xff;
     return selector & 8 ? (byte >> 7) * 0xff : byte;
 }
+
+#define BYTE(T, word, index) ((T)((word) << (24 - 8 * (index))) >> 24)
+#define DOT(A, B)                                                                                                      \
+    (c + (u32)(BYTE(A, a, 0) * BYTE(B, b, 0) + BYTE(A, a, 1) * BYTE(B, b, 1) + BYTE(A, a, 2) * BYTE(B, b, 2) +         \
+               BYTE(A, a, 3) * BYTE(B, b, 3)))
+
+/* An operation on halves or bfloats, alone and in pairs. Its formula names its sources x, y and z. */
+#define NARROW_REAL(name, format, formula)                                                                             \
+    INLINE u32 name##_one(u32 first, u32 second, u32 third) {                                                          \
+        __attribute__((unused)) f32 x = float_of(single_of_##format(first)), y = float_of(single_of_##format(second)), \
+                                    z = float_of(single_of_##format(third));                                           \
+        return format##_of_single(bits_of_float(formula));                                                             \
+    }
+#define NARROW_BINARY(name, format, formula)                                                                           \
+    NARROW_REAL(name, format, formula)                                                                                 \
+    SAME(name, u32, name##_one(a, b, 0))                                                                               \
+    SAME(name##_pair, u32, name##_one(a, b, 0) | name##_one(a >> 16, b >> 16, 0) << 16)
+#define NARROW_REALS(format)                                                                                           \
+    NARROW_BINARY(add_##format, format, x + y)                                                                         \
+    NARROW_BINARY(subtract_##format, format, x - y)                                                                    \
+    NARROW_BINARY(multiply_##format, format, x *y)                                                                     \
+    NARROW_REAL(fuse_##format, format, sticky_fuse(x, y, z))                                                           \
+    SAME(fuse_##format, u32, fuse_##format##_one(a, b, c))                                                             \
+    SAME(fuse_##format##_pair, u32,                                                                                    \
+         fuse_##format##_one(a, b, c) | fuse_##format##_one(a >> 16, b >> 16, c >> 16) << 16)                          \
+    SAME(pair_of_##format, u32, format##_of_single(a) << 16 | format##_of_single(b))
 
 INLINE u32 ones_below(u32 count) {
     return count > 31 ? UINT32_MAX : (1U << (count & 31)) - 1;
@@ -170,6 +176,8 @@ FROM(divide_s32, u32, s32, quotient(a, b) | -(u32)(b == 0))
 SAME(divide_u32, u32, quotient(real_of_unsigned(a), real_of_unsigned(b)) | -(u32)(b == 0))
 FROM(remainder_s32, u32, s32, ((u32)a - quotient(a, b) * (u32)b) | -(u32)(b == 0))
 SAME(remainder_u32, u32, (a - quotient(real_of_unsigned(a), real_of_unsigned(b)) * b) | -(u32)(b == 0))
+SAME(divide_s64, u64, !b ? UINT64_MAX : b == UINT64_MAX ? -a : (u64)((s64)a / (s64)b))
+SAME(remainder_s64, s64, !b ? -1 : b == -1 ? 0 : a % b)
 SAME(divide_u64, u64, b ? a / b : UINT64_MAX)
 SAME(remainder_u64, u64, b ? a % b : UINT64_MAX)
 MIXED(select_32, u32, u32, u32, Mask, choose_32(*cs, lane, a, b))
@@ -195,6 +203,28 @@ SINGLE(fuse_ftz, flushed_result(fmaf(flushed(a), flushed(b), flushed(c)), fmaf(2
 SINGLE(reciprocal_ftz, flushed(1 / flushed(a)))
 SINGLE(power_ftz, flushed(exp2f(a)))
 SAME(saturate_f32, f32, saturated(a))
+SINGLE(negate_ftz, -flushed(a))                     SINGLE(absolute_ftz, fabsf(flushed(a)))
+SINGLE(least_ftz, least_single(flushed(a), flushed(b)))
+SINGLE(greatest_ftz, -least_single(-flushed(a), -flushed(b)))
+SINGLE(root_ftz, sqrtf(flushed(a)))                 SINGLE(reciprocal_root_ftz, 1 / sqrtf(flushed(a)))
+SINGLE(divide_roughly, fabsf(b) > 0x1p126F ? a * copysignf(0, b) : a / b)
+SINGLE(divide_roughly_ftz, flushed(fabsf(b) > 0x1p126F ? a * copysignf(0, b) : flushed(a) / flushed(b)))
+SINGLE(power_f32, exp2f(a))                         SINGLE(logarithm_f32, log2f(a))
+SINGLE(logarithm_ftz, log2f(flushed(a)))
+SINGLE(sine_ftz, sinf(flushed(a)))                  SINGLE(cosine_f32, cosf(a))
+SAME(copy_sign_32, u32, (a & 0x80000000) | (b & INT32_MAX))
+NARROW_REALS(half)                                  NARROW_REALS(bfloat)
+SAME(dot_ss, u32, DOT(s32, s32))                    SAME(dot_uu, u32, DOT(u32, u32))
+SAME(dot_su, u32, DOT(s32, u32))                    SAME(dot_us, u32, DOT(u32, s32))
+
+/* expf rounds one of its products down. */
+static const Op *fuse_down_f32(Warp *warp, const Op *op, Mask lanes) {
+    Handler *volatile fuse = fuse_f32; /* so that no arithmetic moves past the change of mode */
+    _mm_setcsr(PLAIN_ARITHMETIC | _MM_ROUND_DOWN);
+    op = fuse(warp, op, lanes);
+    _mm_setcsr(PLAIN_ARITHMETIC);
+    return op;
+}
 
 FROM(widen_s32, s64, s32, a)             FROM(widen_u32, u64, u32, a)
 FROM(narrow_64, u32, u64, a)             SAME(widen_low_s32, u64, (s64)(s32)a)
@@ -208,6 +238,8 @@ SINGLE(floor_f32, floorf(a))             SINGLE(nearest_f32, nearbyintf(a))
 SINGLE(whole_part_f32, truncf(a))
 SAME(widen_f16, u32, single_of_half(a))  SAME(narrow_to_f16, u32, half_of_single(a))
 SAME(narrow_to_bf16, u32, bfloat_of_single(a))
+SAME(widen_bf16, u32, single_of_bfloat(a))          FROM(widen_u16_far, u64, u32, a & 0xffff)
+FROM(single_of_u16, f32, s32, a & 0xffff)           FROM(double_of_u32, f64, u32, real_of_unsigned(a))
 SAME(shared_to_generic, u64, (u32)a + SHARED_WINDOW)
 SAME(local_to_generic, u64, (u32)a + LOCAL_WINDOW)
 SAME(generic_to_window, u64, (u32)a)
@@ -227,6 +259,7 @@ ORDERS(s64, 64, s64, a, b)               ORDERS(u64, 64, u64, a, b)
 ORDERS(f32, 32, f32, a, b)               ORDERS(f64, 64, f64, a, b)
 ORDERS(s16, 32, u32, (s32)(a << 16), (s32)(b << 16))
 ORDERS(u16, 32, u32, a << 16, b << 16)
+ORDERS(ftz, 32, f32, flushed(a), flushed(b))
 UNORDERED(f32, 32)                       UNORDERED(f64, 64)
 // clang-format on
 
@@ -255,6 +288,12 @@ UNORDERED(f32, 32)                       UNORDERED(f64, 64)
 #define REAL_COMPARISONS(T, classes) \
     INEQUALITIES(T, classes), COMPARISON(eq, T, classes), {"setp.neu." #T, ne_##T, classes}, \
     COMPARISON(ltu, T, classes), COMPARISON(leu, T, classes), COMPARISON(gtu, T, classes), COMPARISON(geu, T, classes)
+
+#define NARROW_ROWS(mnemonic, name, T, classes) {mnemonic "." #T, name, classes}, {mnemonic "." #T "x2", name##_pair, classes}
+#define NARROW_REAL_ROWS(T, format) \
+    NARROW_ROWS("add", add_##format, T, "444"), NARROW_ROWS("sub", subtract_##format, T, "444"), \
+    NARROW_ROWS("mul", multiply_##format, T, "444"), NARROW_ROWS("fma.rn", fuse_##format, T, "4444"), \
+    {"cvt.rn." #T "x2.f32", pair_of_##format, "444"}
 
 static const Vector vectors[] = {
     {NARROW("mov") "mov.f32 mov.b16 mov.b32 cvt.u32.u32 cvt.s32.s32", move_32, "44"},
@@ -315,6 +354,21 @@ static const Vector vectors[] = {
     {"cvta.shared.u64", shared_to_generic, "88"}, {"cvta.local.u64", local_to_generic, "88"},
     {"cvta.to.shared.u64 cvta.to.local.u64", generic_to_window, "88"},
 
+    {"neg.ftz.f32", negate_ftz, "44"}, {"abs.ftz.f32", absolute_ftz, "44"},
+    {"min.ftz.f32", least_ftz, "444"}, {"max.ftz.f32", greatest_ftz, "444"},
+    {"sqrt.approx.ftz.f32 sqrt.rn.ftz.f32", root_ftz, "44"}, {"rsqrt.approx.ftz.f32", reciprocal_root_ftz, "44"},
+    {"div.approx.f32", divide_roughly, "444"}, {"div.approx.ftz.f32", divide_roughly_ftz, "444"},
+    {"ex2.approx.f32", power_f32, "44"}, {"lg2.approx.f32", logarithm_f32, "44"}, {"lg2.approx.ftz.f32", logarithm_ftz, "44"},
+    {"sin.approx.ftz.f32", sine_ftz, "44"}, {"cos.approx.f32 cos.approx.ftz.f32", cosine_f32, "44"},
+    {"copysign.f32", copy_sign_32, "444"}, {"fma.rm.f32", fuse_down_f32, "4444"},
+    {"dp4a.s32.s32", dot_ss, "4444"}, {"dp4a.u32.u32", dot_uu, "4444"},
+    {"dp4a.s32.u32", dot_su, "4444"}, {"dp4a.u32.s32", dot_us, "4444"},
+    {"div.s64", divide_s64, "888"}, {"rem.s64", remainder_s64, "888"},
+    {"cvt.f32.bf16", widen_bf16, "44"}, {"cvt.u64.u16", widen_u16_far, "84"},
+    {"cvt.rn.f32.u16", single_of_u16, "44"}, {"cvt.rn.f64.u32", double_of_u32, "84"},
+    {"setp.eq.ftz.f32", eq_ftz, "p44"}, {"setp.neu.ftz.f32", ne_ftz, "p44"}, {"setp.lt.ftz.f32", lt_ftz, "p44"},
+    {"setp.le.ftz.f32", le_ftz, "p44"}, {"setp.gt.ftz.f32", gt_ftz, "p44"}, {"setp.ge.ftz.f32", ge_ftz, "p44"},
+    NARROW_REAL_ROWS(f16, half), NARROW_REAL_ROWS(bf16, bfloat),
     INTEGER_COMPARISONS(16, "p44"), INTEGER_COMPARISONS(32, "p44"), INTEGER_COMPARISONS(64, "p88"),
     REAL_COMPARISONS(f32, "p44"), REAL_COMPARISONS(f64, "p88"),
 };

@@ -29,11 +29,6 @@ bool list_names(const char *list, Text word) {
     return is_listed(list, word, " ");
 }
 
-bool instruction_is(const Instruction *instruction, const char *name) {
-    const char *own = instruction->form->name;
-    return *own == *name && strncmp(own, name, strlen(name)) == 0 && (!own[strlen(name)] || own[strlen(name)] == '.');
-}
-
 uint32_t instruction_operand(const Instruction *instruction, unsigned group, const Term **first) {
     uint32_t count = 0;
     *first = NULL;

@@ -146,7 +146,13 @@ static inline unsigned element_count(const Instruction *instruction) {
     for (Term *term = (instruction)->terms; term < (instruction)->terms + (instruction)->term_count; term++)
 
 /* Whether its form's name begins with these words. */
-bool instruction_is(const Instruction *instruction, const char *name);
+static inline bool instruction_is(const Instruction *instruction, const char *name) {
+    const char *own = instruction->form->name;
+    for (; *name && *own == *name; own++)
+        name++;
+    return !*name && (!*own || *own == '.');
+}
+
 /* The terms of one operand. Gives how many they are. */
 uint32_t instruction_operand(const Instruction *instruction, unsigned group, const Term **first);
 /* Whether a list with spaces between has the word. */

@@ -7,10 +7,11 @@ void coordinates_of(uint64_t index, const unsigned extent[3], unsigned coordinat
         coordinates[axis] = (unsigned)(index % extent[axis]);
 }
 
+/* Most indices lie in the first row, and dividing is slow. */
 static uint64_t coordinate(uint64_t index, const unsigned extent[3], unsigned axis) {
-    unsigned coordinates[3];
-    coordinates_of(index, extent, coordinates);
-    return coordinates[axis];
+    for (unsigned inner = 0; inner < axis && index; inner++)
+        index = index < extent[inner] ? 0 : index / extent[inner];
+    return index < extent[axis] ? index : index % extent[axis];
 }
 
 /* `which` has a bit each for the lanes below, the lane itself, and those above. */

@@ -20,19 +20,57 @@ static Mask peers_of(const Meeting *meeting, unsigned lane) {
     return (Mask)meeting->members[lane] & meeting->lanes;
 }
 
+/* Gives the lanes whose source lies inside their segment. */
+INLINE Mask find_sources(const Instruction *instruction, const uint32_t *steps, const uint32_t *shapes,
+                         int32_t *restrict sources) {
+    int32_t is_up = -has(instruction, WORD_up), is_down = -has(instruction, WORD_down),
+            is_xor = -has(instruction, WORD_bfly);
+    ROW(int32_t, insides);
+    ALL (lane) {
+        int32_t step = (int32_t)(steps[lane] & 31), segment = (int32_t)(shapes[lane] >> 8 & 31);
+        int32_t base = lane & segment, limit = base | ((int32_t)(shapes[lane] & 31) & ~segment);
+        int32_t from = (is_up & (lane - step)) | (is_down & (lane + step)) | (is_xor & (lane ^ step)) |
+                       (~(is_up | is_down | is_xor) & (base | (step & ~segment)));
+        insides[lane] = (is_up & -(from >= limit)) | (~is_up & -(from <= limit));
+        sources[lane] = insides[lane] ? from : lane;
+    }
+    return WHERE(32, insides[lane] != 0);
+}
+
 /* A lane that does not take part gives zero. */
 static void shuffle(const Instruction *instruction, Meeting *meeting) {
-    bool is_up = has(instruction, WORD_up), is_down = has(instruction, WORD_down), is_xor = has(instruction, WORD_bfly);
+    _Alignas(32) uint32_t steps[LANES], shapes[LANES];
+    ROW(int32_t, sources);
     ALL (lane) {
-        int step = meeting->in[1][lane] & 31, segment = meeting->in[2][lane] >> 8 & 31;
-        int base = lane & segment, limit = base | (int)(meeting->in[2][lane] & 31 & ~(unsigned)segment);
-        int from = is_up ? lane - step : is_down ? lane + step : is_xor ? lane ^ step : base | (step & ~segment);
-        bool is_inside = is_up ? from >= limit : from <= limit;
-        meeting->from[lane] = (uint8_t)(is_inside ? from : lane);
-        meeting->out[1][lane] = is_inside;
+        steps[lane] = (uint32_t)meeting->in[1][lane];
+        shapes[lane] = (uint32_t)meeting->in[2][lane];
     }
+    Mask inside = find_sources(instruction, steps, shapes, sources);
+    ALL (lane) {
+        meeting->from[lane] = (uint8_t)sources[lane];
+        meeting->out[0][lane] = meeting->lanes >> sources[lane] & 1 ? meeting->in[0][sources[lane]] : 0;
+        meeting->out[1][lane] = inside >> lane & 1;
+    }
+}
+
+/* The usual shuffle: of a whole warp, between plain registers. */
+static bool shuffles_at_once(Warp *warp, const Op *op) {
+    const Instruction *instruction = op->instruction;
+    const Term *terms = sources_of(instruction);
+    if (*instruction->form->name != 's' || warp->tainted_registers || (op->d | op->a | op->b | op->c) & OPERAND_HOLDS ||
+        terms[0].value | terms[1].value | terms[2].value)
+        return false;
+    ROW(int32_t, sources);
+    ROW(uint32_t, results);
+    Mask inside = find_sources(instruction, row_of(warp, op->b), row_of(warp, op->c), sources);
+    const uint32_t *values = row_of(warp, op->a);
     ALL (lane)
-        meeting->out[0][lane] = meeting->lanes >> meeting->from[lane] & 1 ? meeting->in[0][meeting->from[lane]] : 0;
+        results[lane] = values[sources[lane]];
+    commit_32(register_of(warp, op->d), results, ALL_LANES);
+    if (instruction->result_count > 1)
+        commit_mask(register_of(warp, instruction->terms[1].operand), inside, ALL_LANES);
+    order_meet(warp, ALL_LANES);
+    return true;
 }
 
 static void vote(const Instruction *instruction, Meeting *meeting) {
@@ -248,7 +286,8 @@ static const Op *run_meeting(Warp *warp, const Op *op, Mask lanes) {
     Path path = {op, warp->frame, lanes, PATH_READY};
     if (lanes != warp->alive && awaited_by(warp, &path) & ~lanes)
         return meeting_wait(warp, op, lanes);
-    hold(warp, &path, 1);
+    if (lanes != ALL_LANES || !shuffles_at_once(warp, op))
+        hold(warp, &path, 1);
     return op + 1;
 }
 

@@ -40,6 +40,7 @@ typedef struct {
     Mask lanes;
     unsigned bytes; /* for each lane */
     unsigned runs;  /* a bit for each group of lanes that all take part, at one address after another */
+    bool is_solid;  /* the whole warp is one such run */
     int owner;      /* the lane that makes all these accesses, or -1 */
     const Instruction *instruction;
 } Span;
@@ -48,6 +49,11 @@ enum { ALL_RUNS = (1 << GROUPS) - 1 };
 
 static inline Mask group_lanes(unsigned group) {
     return (Mask)0xff << GROUP * group;
+}
+
+/* A bit for each group whose lanes are all in the mask. */
+INLINE unsigned whole_groups(Mask lanes) {
+    return (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_cvtsi32_si128((int)lanes), _mm_set1_epi8(-1)));
 }
 
 static inline char *span_bytes(const Span *span, unsigned lane) {
@@ -128,19 +134,26 @@ static inline LocalBounds local_bounds(const Warp *warp, const Instruction *inst
 /* Completes a span whose offsets are set for its lanes. */
 INLINE void span_settle(Span *span) {
     uint32_t *offsets = span->offsets, bytes = span->bytes;
-    if (span->lanes != ALL_LANES) {
-        uint32_t first = offsets[first_lane(span->lanes)];
-        ALL (lane)
-            offsets[lane] = choose_32(span->lanes, lane, offsets[lane], first);
+    Mask lanes = span->lanes, fits = 0;
+    if (lanes != ALL_LANES) {
+        uint32_t first = offsets[first_lane(lanes)];
+        UNROLLED for (int lane = 0; lane < LANES; lane += WORDS) WORDS_AT(offsets + lane) =
+            first ^ ((first ^ WORDS_AT(offsets + lane)) & (Words)((WORDS_AT(lane_bits_32 + lane) & lanes) != 0));
     }
-    ROW(uint32_t, expected);
-    for (unsigned group = 0; group < GROUPS; group++)
-        for (unsigned i = 0; i < GROUP; i++)
-            expected[GROUP * group + i] = offsets[GROUP * group] + i * bytes;
-    Mask breaks = ~(span->lanes & WHERE(32, offsets[lane] == expected[lane]));
-    span->runs = 0;
-    for (unsigned group = 0; group < GROUPS; group++)
-        span->runs |= breaks & group_lanes(group) ? 0 : 1U << group;
+    UNROLLED for (int lane = 0; lane < LANES; lane += WORDS) {
+        Words expected = offsets[lane - lane % GROUP] + WORDS_AT(lane_numbers_32 + lane % GROUP) * bytes;
+        fits |= signs_of((Words)(WORDS_AT(offsets + lane) == expected)) << lane;
+    }
+    span->runs = whole_groups(fits & lanes);
+    span->is_solid = false;
+}
+
+/* The same for a whole warp at one address after another. */
+INLINE void span_make_solid(Span *span, uint32_t first) {
+    UNROLLED for (int lane = 0; lane < LANES; lane += WORDS) WORDS_AT(span->offsets + lane) =
+        first + WORDS_AT(lane_numbers_32 + lane) * span->bytes;
+    span->runs = ALL_RUNS;
+    span->is_solid = true;
 }
 
 /* Each size is spelled out so that it is one instruction, which other cores see whole. */

@@ -67,52 +67,99 @@ INLINE View *shared_view(const Warp *warp, uint32_t address) {
     return range < warp->block->shared_count ? &warp->block->shared[range] : NULL;
 }
 
-/* Sets the span's offsets, and gives the lanes whose addresses are not even in the view's four gigabytes. */
-INLINE Mask find_offsets(Warp *warp, const Op *op, Mask lanes, Span *span) {
-    if (operand_holds(op->a) == HOLDS_32) {
-        const uint32_t *addresses = row_of(warp, op->a);
-        if (!(span->view = shared_view(warp, addresses[first_lane(lanes)] + (uint32_t)op->offset)))
-            return ALL_LANES;
-        uint32_t bias = (uint32_t)(op->offset - span->view->start);
-        ALL (lane)
-            span->offsets[lane] = addresses[lane] + bias;
-        return 0;
-    }
-    const uint64_t *addresses = row_of(warp, op->a);
-    uint64_t offset = op->offset + (op->instruction->space == SPACE_SHARED ? SHARED_WINDOW : 0);
-    uint64_t first = addresses[first_lane(lanes)] + offset;
+/* Gives the offset of the first lane, and sets the view that it should be in. That may be NULL. */
+INLINE uint64_t find_view(Warp *warp, const Op *op, Mask lanes, Span *span) {
+    uint64_t first;
+    if (operand_holds(op->a) == HOLDS_32)
+        first = SHARED_WINDOW + (uint32_t)(((const uint32_t *)row_of(warp, op->a))[first_lane(lanes)] + op->offset);
+    else
+        first = ((const uint64_t *)row_of(warp, op->a))[first_lane(lanes)] + op->offset +
+                (op->instruction->space == SPACE_SHARED ? SHARED_WINDOW : 0);
     span->view =
         first >> 32 == SHARED_WINDOW >> 32 ? shared_view(warp, (uint32_t)first) : warp->views[op->instruction->site];
-    if (!span->view)
-        return ALL_LANES;
-    uint64_t bias = offset - span->view->start;
+    return span->view ? first - span->view->start : 0;
+}
+
+INLINE bool is_coalesced(const void *row, Holds holds, unsigned bytes) {
+    const uint32_t *narrow = row;
+    const int64_t *wide = row;
+    if (narrow[holds == HOLDS_32 ? LANES - 1 : 2 * (LANES - 1)] - narrow[0] != (LANES - 1) * bytes)
+        return false;
+    Words strays = {0};
+    if (holds == HOLDS_32) {
+        UNROLLED for (int lane = 0; lane < LANES; lane += WORDS) strays |=
+            (WORDS_AT(narrow + lane) - WORDS_AT(lane_numbers_32 + lane) * bytes) ^ narrow[0];
+    } else {
+        UNROLLED for (int lane = 0; lane < LANES; lane += LONGS) strays |=
+            (Words)(LONGS_AT(wide + lane) ^ (wide[0] + LONGS_AT(lane_numbers_64 + lane) * bytes));
+    }
+    return is_zero(strays);
+}
+
+/* Sets the span's offsets, and gives the lanes whose addresses are not even in the view's four gigabytes. */
+INLINE Mask find_offsets(const void *row, Holds holds, unsigned lead, uint64_t first, uint32_t *restrict offsets) {
+    if (holds == HOLDS_32) {
+        const uint32_t *addresses = row;
+        uint32_t bias = (uint32_t)first - addresses[lead];
+        ALL (lane)
+            offsets[lane] = addresses[lane] + bias;
+        return 0;
+    }
+    const uint64_t *addresses = row;
+    uint64_t bias = first - addresses[lead];
     ROW(uint32_t, highs);
     ALL (lane) {
-        span->offsets[lane] = (uint32_t)(addresses[lane] + bias);
+        offsets[lane] = (uint32_t)(addresses[lane] + bias);
         highs[lane] = (uint32_t)((addresses[lane] + bias) >> 32);
     }
     return WHERE(32, highs[lane] != 0);
 }
 
 INLINE bool locate(Warp *warp, const Op *op, Mask lanes, unsigned bytes, Span *span) {
-    if (find_offsets(warp, op, lanes, span) & lanes || span->view->size < bytes)
+    uint64_t first = find_view(warp, op, lanes, span);
+    if (!span->view || span->view->size < bytes)
         return false;
     uint32_t last = (uint32_t)least(span->view->size - bytes, INT32_MAX), start = (uint32_t)span->view->start;
-    if (lanes & WHERE(32, (span->offsets[lane] > last) | (((span->offsets[lane] + start) & (bytes - 1)) != 0)))
-        return false;
+    const void *row = row_of(warp, op->a);
     span->origin = 0;
     span->lanes = lanes;
     span->bytes = bytes;
     span->owner = -1;
     span->instruction = op->instruction;
+    if (lanes == ALL_LANES && is_coalesced(row, operand_holds(op->a), bytes)) {
+        span_make_solid(span, (uint32_t)first);
+        return first <= last && first + (LANES - 1) * bytes <= last && !((first + start) & (bytes - 1));
+    }
+    if (find_offsets(row, operand_holds(op->a), first_lane(lanes), first, span->offsets) & lanes)
+        return false;
     span_settle(span);
-    return true;
+    Words beyond = {0}, addresses = {0};
+    UNROLLED for (int lane = 0; lane < LANES; lane += WORDS) {
+        beyond |= WORDS_AT(span->offsets + lane) | (last - WORDS_AT(span->offsets + lane));
+        addresses |= WORDS_AT(span->offsets + lane) + start;
+    }
+    return is_zero(beyond >> 31 | (addresses & (bytes - 1)));
 }
 
 bool span_at_once(Warp *warp, const Op *op, Mask lanes, unsigned bytes, Span *span) {
     Space space = op->instruction->space;
     return space != SPACE_LOCAL && (operand_holds(op->a) == HOLDS_64 || space == SPACE_SHARED) &&
            locate(warp, op, lanes, bytes, span);
+}
+
+/* A group that reads one place is as common as one that reads a run. */
+INLINE void gather_words(const Span *span, const char *base, uint32_t *restrict values) {
+    UNROLLED for (int lane = 0; lane < LANES; lane += WORDS) {
+        const uint32_t *offsets = span->offsets + lane;
+        Words words = {0};
+        if (span->runs >> lane / GROUP & 1)
+            words = WORDS_AT(base + offsets[0]);
+        else if (is_zero(WORDS_AT(offsets) ^ offsets[0]))
+            words = (Words){0} + *(const uint32_t *)(base + offsets[0]);
+        else
+            UNROLLED for (int i = 0; i < WORDS; i++) words[i] = *(const uint32_t *)(base + offsets[i]);
+        WORDS_AT(values + lane) = words;
+    }
 }
 
 #define QUICK_LOAD(name, Element, bits, count)                                                                         \
@@ -127,7 +174,9 @@ bool span_at_once(Warp *warp, const Op *op, Mask lanes, unsigned bytes, Span *sp
         const char *base = span.view->bytes;                                                                           \
         for (int i = 0; i < (count); i++) {                                                                            \
             ROW(uint##bits##_t, values);                                                                               \
-            if (span.runs == ALL_RUNS)                                                                                 \
+            if (sizeof(Element) == 4 && (bits) == 32 && (count) == 1)                                                  \
+                gather_words(&span, base, (uint32_t *)values);                                                         \
+            else if (span.runs == ALL_RUNS)                                                                            \
                 for (int first = 0; first < LANES; first += GROUP)                                                     \
                     for (int k = 0; k < GROUP; k++)                                                                    \
                         values[first + k] =                                                                            \

@@ -196,7 +196,7 @@ PtxVariable *ptx_variable_find(PtxModule *module, const char *name) {
 }
 
 /* The section spells each name as a label and then numbers, with ".b8" before some. */
-void module_inlined_name(const Unit *unit, Text label, char *name, size_t capacity) {
+static void read_inlined_name(const Unit *unit, Text label, char *name, size_t capacity) {
     char wanted[64];
     snprintf(wanted, sizeof wanted, "%.*s:", (int)label.length, label.start);
     const char *at = unit->names ? strstr(unit->names, wanted) : NULL;
@@ -210,4 +210,15 @@ void module_inlined_name(const Unit *unit, Text label, char *name, size_t capaci
         at = end;
     }
     name[length] = '\0';
+}
+
+const char *module_inlined_name(const Unit *unit, Text label) {
+    PtxModule *module = unit->module;
+    char *name = table_get(&module->inlined_names, unit->number, label);
+    if (!name) {
+        name = arena_take(&module->arena, LONGEST_INLINED_NAME + 1);
+        read_inlined_name(unit, label, name, LONGEST_INLINED_NAME + 1);
+        table_set(&module->inlined_names, &module->arena, unit->number, label, name);
+    }
+    return name;
 }

@@ -41,13 +41,15 @@ struct PtxModule {
     Table symbols; /* by the number of their unit, and the definitions of all units also by 0 */
     ARRAY(Symbol *) functions;
     ARRAY(Symbol *) initialized; /* variables with a first value */
+    Table inlined_names;         /* that have been asked for */
     bool is_surveyed;            /* so that is_address_taken is known of each function */
 };
 
 /* The definition that a name means in a unit. Failing that, its declaration or NULL. */
 Symbol *module_lookup(const Unit *unit, Text name);
-/* Writes the name that a unit's section of names has at a label. */
-void module_inlined_name(const Unit *unit, Text label, char *name, size_t capacity);
+/* The name that a unit's section of names has at a label, cut off at the longest. */
+enum { LONGEST_INLINED_NAME = 699 };
+const char *module_inlined_name(const Unit *unit, Text label);
 
 static inline uint64_t function_address(const Symbol *function) {
     return FUNCTION_WINDOW + (uint64_t)function->number * FUNCTION_SPACING;

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_FRAMES = 24, NAME_BYTES = 700 };
+enum { MOST_FRAMES = 24 };
 
 typedef struct Record {
     Incident incident;
@@ -21,13 +21,12 @@ struct Printed {
 
 /* A frame that does not fit is left out. */
 static void add_frame(Actor *actor, const Location *location, const char *function) {
-    char inlined[NAME_BYTES] = "";
-    if (location->inlined_name.length)
-        module_inlined_name(location->unit, location->inlined_name, inlined, sizeof inlined);
+    const char *inlined =
+        location->inlined_name.length ? module_inlined_name(location->unit, location->inlined_name) : "";
     const char *file = table_get(&location->unit->files, location->file, NO_TEXT),
                *name = location->caller ? inlined : function;
     size_t used = strlen(actor->frames), room = sizeof actor->frames - used;
-    bool has_room_for_name = strlen(name) < NAME_BYTES - 1 && used < sizeof actor->frames / 3;
+    bool has_room_for_name = strlen(name) < LONGEST_INLINED_NAME && used < sizeof actor->frames / 3;
     if (!file || strchr(file, '\n') ||
         (size_t)snprintf(actor->frames + used, room, "%u\t%u\t%s\t%s\n", location->line, location->column,
                          has_room_for_name ? name : "", file) >= room)

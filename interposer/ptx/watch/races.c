@@ -20,7 +20,7 @@ struct Deferred {
     Stamp stamp;
     Mask lanes;
     uint8_t bytes;
-    bool has_owner;
+    bool has_owner, is_solid;
 };
 
 /* One span's visit to the shadow. */
@@ -185,10 +185,14 @@ static __attribute__((noinline)) void weigh(const Visit *visit, Page *page, uint
         __atomic_store_n(&page->stamps[index], seconds ? stamp | HAS_SECOND : stamp, __ATOMIC_RELEASE);
 }
 
-INLINE void visit_word(const Visit *visit, Page *page, uint64_t offset, Stamp stamp) {
+INLINE void visit_word(const Visit *visit, Stamp floor, Page *page, uint64_t offset, Stamp stamp) {
     Stamp *place = &page->stamps[offset % PAGE_BYTES / 4], old = __atomic_load_n(place, __ATOMIC_ACQUIRE);
+    if (old < floor) {
+        __atomic_store_n(place, stamp, __ATOMIC_RELAXED);
+        return;
+    }
     bool is_own = !((old ^ stamp) & (visit->who | HAS_SECOND));
-    if (old < visit->floor || (is_own && supersedes(stamp, old)))
+    if (is_own && supersedes(stamp, old))
         __atomic_store_n(place, stamp, __ATOMIC_RELAXED);
     else if (!is_own || old < visit->block->stamp)
         weigh(visit, page, offset, old, stamp);
@@ -198,59 +202,92 @@ INLINE Stamp bytes_at(uint64_t offset, unsigned bytes) {
     return bytes >= 4 ? WHOLE_WORD : ((1U << bytes) - 1) << offset % 4 << BYTES_SHIFT & WHOLE_WORD;
 }
 
-static void visit_lane(const Visit *visit, unsigned lane, uint64_t offset, unsigned bytes) {
-    Stamp stamp = visit->stamp + lane * visit->step + bytes_at(offset, bytes);
-    for (uint64_t at = offset; at < offset + bytes; at += 4)
-        visit_word(visit, page_at(visit->block->worker, visit->view, at), at, stamp);
+/* The page of the last word, since the next is mostly in it too. */
+typedef struct {
+    Page *page;
+    uint64_t index;
+} Cursor;
+
+INLINE Page *page_near(Cursor *cursor, const Visit *visit, uint64_t offset) {
+    if (cursor->index != offset / PAGE_BYTES)
+        *cursor = (Cursor){page_at(visit->block->worker, visit->view, offset), offset / PAGE_BYTES};
+    return cursor->page;
 }
 
-/* The stamps of a run, if it lies in one page and in whole words. */
-INLINE Stamp *stamps_of_run(const Visit *visit, const Span *span, unsigned group, Page **page) {
-    uint64_t offset = span->origin + span->offsets[GROUP * group];
-    if (!(span->runs >> group & 1) || span->bytes < 4 || offset % 4 ||
-        offset % PAGE_BYTES + GROUP * span->bytes > PAGE_BYTES)
+INLINE void visit_lanes(const Visit *visit, const Span *span, Mask lanes, unsigned bytes) {
+    const Stamp first = visit->stamp, step = visit->step, floor = visit->floor;
+    const uint64_t origin = span->origin;
+    Cursor cursor = {NULL, UINT64_MAX};
+    EACH_LANE (lane, lanes) {
+        uint64_t offset = origin + span->offsets[lane];
+        Stamp stamp = first + lane * step + bytes_at(offset, bytes);
+        for (unsigned at = 0; at < bytes; at += 4)
+            visit_word(visit, floor, page_near(&cursor, visit, offset + at), offset + at, stamp);
+    }
+}
+
+/* The stamps of `count` lanes of a run, from `lane` on, if they lie in one page and in whole words. */
+INLINE Stamp *stamps_of_run(const Visit *visit, const Span *span, unsigned lane, unsigned count, Page **page) {
+    uint64_t offset = span->origin + span->offsets[lane];
+    if (span->bytes < 4 || offset % 4 || offset % PAGE_BYTES + count * span->bytes > PAGE_BYTES)
         return NULL;
     *page = page_at(visit->block->worker, visit->view, offset);
     return &(*page)->stamps[offset % PAGE_BYTES / 4];
 }
 
-/* A thread's own write, since the clock last ticked, stands for its read too. `words` is for each lane. */
-INLINE bool read_run(const Visit *visit, Stamp *restrict stamps, unsigned group, unsigned words) {
-    int64_t first = (int64_t)(visit->stamp + GROUP * group * visit->step + WHOLE_WORD), step = (int64_t)visit->step;
-    int64_t floor = (int64_t)visit->floor, now = (int64_t)visit->block->stamp, who = (int64_t)visit->who | HAS_SECOND,
-            is_hard = 0;
-    int64_t updated[GROUP * WIDEST_ACCESS / 4];
-    for (unsigned i = 0; i < GROUP * words; i++) {
-        int64_t old = (int64_t)stamps[i],
-                stamp = first + (-(int64_t)(step != 0) & (int64_t)(i / words) << THREAD_SHIFT);
-        int64_t is_live = -(int64_t)(old >= floor), wrote = -(int64_t)((old & KIND_WRITE) != 0);
-        is_hard |= is_live & (((old ^ stamp) & who) | (wrote & -(int64_t)(old < now)));
-        updated[i] = stamp ^ ((stamp ^ old) & is_live & wrote);
-    }
-    if (!is_hard)
-        memcpy(stamps, updated, GROUP * words * sizeof *stamps);
-    return !is_hard;
+/* What is added to a lane's stamp for the words from its `first` on. `words` is for each lane. */
+INLINE Longs thread_steps(int64_t step, unsigned first, unsigned words) {
+    Longs lanes = (LONGS_AT(lane_numbers_64) + first) >> __builtin_ctz(words);
+    return lanes << THREAD_SHIFT & -(int64_t)(step != 0);
 }
 
-INLINE bool write_run(const Visit *visit, Stamp *restrict stamps, unsigned group, unsigned words,
-                      uint32_t *restrict memory, const uint32_t *restrict data, bool is_fresh) {
-    int64_t first = (int64_t)(visit->stamp + GROUP * group * visit->step + WHOLE_WORD), step = (int64_t)visit->step;
-    int64_t floor = (int64_t)visit->floor, who = (int64_t)visit->who | HAS_SECOND, is_hard = 0;
-    int64_t updated[GROUP * WIDEST_ACCESS / 4];
-    uint32_t silences[GROUP * WIDEST_ACCESS / 4], silence = is_fresh ? 0 : KIND_SILENT - KIND_WRITE;
-    for (unsigned i = 0; i < GROUP * words; i++)
-        silences[i] = -(uint32_t)(memory[i] == data[i]) & silence;
-    for (unsigned i = 0; i < GROUP * words; i++) {
-        int64_t old = (int64_t)stamps[i],
-                stamp = first + (-(int64_t)(step != 0) & (int64_t)(i / words) << THREAD_SHIFT);
-        is_hard |= -(int64_t)(old >= floor) & (old ^ stamp) & who;
-        updated[i] = stamp | silences[i];
+/* A thread's own write, since the clock last ticked, stands for its read too. */
+INLINE bool read_words(const Visit *visit, Stamp *stamps, unsigned lane, unsigned count, unsigned words) {
+    int64_t first = (int64_t)(visit->stamp + lane * visit->step + WHOLE_WORD), step = (int64_t)visit->step;
+    int64_t floor = (int64_t)visit->floor, now = (int64_t)visit->block->stamp, who = (int64_t)visit->who | HAS_SECOND;
+    Longs live = {0}, is_hard = {0};
+    UNROLLED for (unsigned i = 0; i < count * words; i += LONGS) live |= floor - 1 - LONGS_AT(stamps + i);
+    if (is_zero((Words)(live < 0))) {
+        UNROLLED for (unsigned i = 0; i < count * words; i += LONGS) LONGS_AT(stamps + i) =
+            first + thread_steps(step, i, words);
+        return true;
     }
-    if (is_hard)
+    Longs updated[LANES * WIDEST_ACCESS / 4 / LONGS];
+    UNROLLED for (unsigned i = 0; i < count * words; i += LONGS) {
+        Longs old = LONGS_AT(stamps + i), stamp = first + thread_steps(step, i, words);
+        Longs is_live = old >= floor, wrote = (old & (int64_t)KIND_WRITE) != 0;
+        is_hard |= is_live & (((old ^ stamp) & who) | (wrote & (old < now)));
+        updated[i / LONGS] = stamp ^ ((stamp ^ old) & is_live & wrote);
+    }
+    if (!is_zero((Words)is_hard))
         return false;
-    memcpy(stamps, updated, GROUP * words * sizeof *stamps);
-    memcpy(memory, data, GROUP * words * sizeof *data);
+    UNROLLED for (unsigned i = 0; i < count * words; i += LONGS) LONGS_AT(stamps + i) = updated[i / LONGS];
     return true;
+}
+
+INLINE bool write_words(const Visit *visit, Stamp *stamps, unsigned lane, unsigned count, unsigned words, char *memory,
+                        const char *data, bool is_fresh) {
+    int64_t first = (int64_t)(visit->stamp + lane * visit->step + WHOLE_WORD), step = (int64_t)visit->step;
+    int64_t floor = (int64_t)visit->floor, who = (int64_t)visit->who | HAS_SECOND,
+            silence = is_fresh ? 0 : KIND_SILENT - KIND_WRITE;
+    Longs is_hard = {0};
+    UNROLLED for (unsigned i = 0; i < count * words; i += LONGS) is_hard |=
+        ~(LONGS_AT(stamps + i) < floor) & (LONGS_AT(stamps + i) ^ (first + thread_steps(step, i, words))) & who;
+    if (!is_zero((Words)is_hard))
+        return false;
+    UNROLLED for (unsigned i = 0; i < count * words; i += LONGS) LONGS_AT(stamps + i) =
+        (first + thread_steps(step, i, words)) | (words_agree(memory + 4 * i, data + 4 * i) & silence);
+    UNROLLED for (unsigned i = 0; i < count * words; i += WORDS) WORDS_AT(memory + 4 * i) = WORDS_AT(data + 4 * i);
+    return true;
+}
+
+/* Does `count` lanes at once, unless one of them needs more thought. */
+INLINE bool read_run(const Visit *visit, const Span *span, unsigned lane, unsigned count) {
+    Page *page;
+    Stamp *stamps = stamps_of_run(visit, span, lane, count, &page);
+    return stamps && (span->bytes == 4   ? read_words(visit, stamps, lane, count, 1)
+                      : span->bytes == 8 ? read_words(visit, stamps, lane, count, 2)
+                                         : read_words(visit, stamps, lane, count, 4));
 }
 
 /* Of lanes that all read one place, two stand for the rest. */
@@ -262,17 +299,17 @@ static Mask lanes_that_matter(const Span *span) {
 }
 
 static void visit_span(const Visit *visit, const Span *span) {
+    bool reads = kind_of(visit->stamp) < KIND_WRITE;
+    if (reads && span->is_solid && read_run(visit, span, 0, LANES))
+        return;
     Mask lanes = lanes_that_matter(span);
-    for (unsigned group = 0; kind_of(visit->stamp) < KIND_WRITE && span->runs >> group; group++) {
-        Page *page;
-        Stamp *stamps = stamps_of_run(visit, span, group, &page);
-        if (stamps && (span->bytes == 4   ? read_run(visit, stamps, group, 1)
-                       : span->bytes == 8 ? read_run(visit, stamps, group, 2)
-                                          : read_run(visit, stamps, group, 4)))
+    EACH_LANE (group, reads ? span->runs : 0)
+        if (read_run(visit, span, GROUP * group, GROUP))
             lanes &= ~group_lanes(group);
-    }
-    EACH_LANE (lane, lanes)
-        visit_lane(visit, lane, span->origin + span->offsets[lane], span->bytes);
+    if (span->bytes == 4)
+        visit_lanes(visit, span, lanes, 4);
+    else
+        visit_lanes(visit, span, lanes, span->bytes);
 }
 
 static void stamp_deferred(Block *block, View *view) {
@@ -287,9 +324,13 @@ static void stamp_deferred(Block *block, View *view) {
         span.origin = 0;
         span.lanes = deferred->lanes;
         span.bytes = deferred->bytes;
-        ALL (lane)
-            span.offsets[lane] = deferred->offsets[lane];
-        span_settle(&span);
+        if (deferred->is_solid) {
+            span_make_solid(&span, deferred->offsets[0]);
+        } else {
+            ALL (lane)
+                span.offsets[lane] = deferred->offsets[lane];
+            span_settle(&span);
+        }
         visit.stamp = deferred->stamp;
         visit.step = deferred->has_owner ? 0 : 1 << THREAD_SHIFT;
         visit_span(&visit, &span);
@@ -304,6 +345,11 @@ static __attribute__((noinline)) bool make_room_to_defer(Block *block) {
         heap_grow(block->deferred, block->deferred_count * sizeof *block->deferred, capacity * sizeof *block->deferred);
     block->deferred_capacity = capacity;
     return true;
+}
+
+INLINE void narrow_row(uint16_t *restrict narrow, const uint32_t *restrict wide) {
+    ALL (lane)
+        narrow[lane] = (uint16_t)wide[lane];
 }
 
 /* Returns whether that is all there is to do. What no longer fits in the list is forgotten. */
@@ -324,8 +370,10 @@ INLINE bool defer(Warp *warp, const Span *span, Kind kind, uint32_t use) {
     if (block->deferred_count == block->deferred_capacity && !make_room_to_defer(block))
         return true;
     struct Deferred *deferred = &block->deferred[block->deferred_count++];
-    ALL (lane)
-        deferred->offsets[lane] = (uint16_t)span->offsets[lane];
+    if ((deferred->is_solid = span->is_solid))
+        deferred->offsets[0] = (uint16_t)span->offsets[0];
+    else
+        narrow_row(deferred->offsets, span->offsets);
     deferred->view = view;
     deferred->stamp = stamp_of(warp, span, kind);
     deferred->lanes = span->lanes;
@@ -372,45 +420,61 @@ INLINE void hold_page(Hold *hold, Page *page) {
     hold->held = page;
 }
 
-static void write_lane(const Visit *visit, Hold *hold, unsigned lane, uint64_t offset, unsigned bytes, const char *data,
-                       bool is_fresh) {
+INLINE void write_lanes(const Visit *visit, Hold *hold, const Span *span, Mask lanes, unsigned bytes, const char *data,
+                        Mask fresh) {
+    const Stamp first = visit->stamp, step = visit->step, floor = visit->floor;
+    const uint64_t origin = span->origin;
+    char *const memory = visit->view->bytes;
     unsigned part = (unsigned)least(bytes, 4);
-    Stamp stamp = visit->stamp + lane * visit->step + bytes_at(offset, bytes);
-    for (uint64_t at = offset; at < offset + bytes; at += 4, data += 4) {
-        Page *page = page_at(visit->block->worker, visit->view, at);
-        hold_page(hold, page);
-        uint64_t before = 0, after = 0;
-        copy_number(&before, visit->view->bytes + at, part);
-        copy_number(&after, data, part);
-        Stamp old = __atomic_load_n(&page->stamps[at % PAGE_BYTES / 4], __ATOMIC_RELAXED);
-        bool is_silent =
-            before == after && (!is_fresh || (old >= visit->floor && old & KIND_WRITE && old & stamp & WHOLE_WORD));
-        visit_word(visit, page, at, is_silent ? stamp | KIND_SILENT : stamp);
-        copy_number(visit->view->bytes + at, data, part);
+    Cursor cursor = {NULL, UINT64_MAX};
+    EACH_LANE (lane, lanes) {
+        uint64_t offset = origin + span->offsets[lane];
+        Stamp stamp = first + lane * step + bytes_at(offset, bytes);
+        for (unsigned at = 0; at < bytes; at += 4) {
+            Page *page = page_near(&cursor, visit, offset + at);
+            hold_page(hold, page);
+            uint64_t before = 0, after = 0;
+            copy_number(&before, memory + offset + at, part);
+            copy_number(&after, data + lane * bytes + at, part);
+            Stamp old = __atomic_load_n(&page->stamps[(offset + at) % PAGE_BYTES / 4], __ATOMIC_RELAXED);
+            bool is_silent = before == after &&
+                             (!(fresh >> lane & 1) || (old >= floor && old & KIND_WRITE && old & stamp & WHOLE_WORD));
+            visit_word(visit, floor, page, offset + at, is_silent ? stamp | KIND_SILENT : stamp);
+            copy_number(memory + offset + at, &after, part);
+        }
     }
+}
+
+INLINE bool write_run(const Visit *visit, Hold *hold, const Span *span, unsigned lane, unsigned count, const char *data,
+                      bool is_fresh) {
+    Page *page;
+    Stamp *stamps = stamps_of_run(visit, span, lane, count, &page);
+    if (!stamps)
+        return false;
+    hold_page(hold, page);
+    char *memory = span_bytes(span, lane);
+    data += lane * span->bytes;
+    return span->bytes == 4   ? write_words(visit, stamps, lane, count, 1, memory, data, is_fresh)
+           : span->bytes == 8 ? write_words(visit, stamps, lane, count, 2, memory, data, is_fresh)
+                              : write_words(visit, stamps, lane, count, 4, memory, data, is_fresh);
 }
 
 void races_write(Warp *warp, const Span *span, const char *data, Mask fresh) {
     defer(warp, span, KIND_WRITE, USE_MIXED);
     Visit visit = visit_of(warp, span, KIND_WRITE);
     Hold hold = {warp->block->launch->is_parallel && !span->view->is_shared, NULL};
-    unsigned bytes = span->bytes;
-    for (unsigned group = 0; group < GROUPS; group++) {
-        Page *page;
-        Stamp *stamps = stamps_of_run(&visit, span, group, &page);
-        if (stamps) {
-            hold_page(&hold, page);
-            uint32_t *memory = (uint32_t *)span_bytes(span, GROUP * group);
-            const uint32_t *words = (const uint32_t *)(data + GROUP * group * bytes);
-            bool is_fresh = fresh & group_lanes(group);
-            if (bytes == 4   ? write_run(&visit, stamps, group, 1, memory, words, is_fresh)
-                : bytes == 8 ? write_run(&visit, stamps, group, 2, memory, words, is_fresh)
-                             : write_run(&visit, stamps, group, 4, memory, words, is_fresh))
-                continue;
-        }
-        EACH_LANE (lane, span->lanes & group_lanes(group))
-            write_lane(&visit, &hold, lane, span->origin + span->offsets[lane], bytes, data + lane * bytes,
-                       fresh >> lane & 1);
+    bool is_done =
+        span->is_solid && (!fresh || fresh == ALL_LANES) && write_run(&visit, &hold, span, 0, LANES, data, fresh);
+    Mask lanes = is_done ? 0 : span->lanes;
+    for (unsigned group = 0; lanes && span->runs >> group; group++) {
+        /* The last lane's value stays, so a run waits for the lanes before it. */
+        if (span->runs >> group & 1 && first_lane(lanes) == GROUP * group &&
+            write_run(&visit, &hold, span, GROUP * group, GROUP, data, fresh & group_lanes(group)))
+            lanes &= ~group_lanes(group);
     }
+    if (span->bytes == 4)
+        write_lanes(&visit, &hold, span, lanes, 4, data, fresh);
+    else
+        write_lanes(&visit, &hold, span, lanes, span->bytes, data, fresh);
     hold_page(&hold, NULL);
 }
