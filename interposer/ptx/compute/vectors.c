@@ -1,5 +1,6 @@
 /* The common instructions again, each as one loop over all lanes. The other files of this folder say what an
  * instruction means; these only do it faster, and the recording of a real card holds both to the same results. */
+#include "interposer/ptx/compute/float_mode.h"
 #include "interposer/ptx/compute/formats.h"
 #include "interposer/ptx/compute/halves.h"
 #include "interposer/ptx/run/machine.h"
@@ -220,9 +221,9 @@ SAME(dot_su, u32, DOT(s32, u32))                    SAME(dot_us, u32, DOT(u32, s
 /* expf rounds one of its products down. */
 static const Op *fuse_down_f32(Warp *warp, const Op *op, Mask lanes) {
     Handler *volatile fuse = fuse_f32; /* so that no arithmetic moves past the change of mode */
-    _mm_setcsr(PLAIN_ARITHMETIC | _MM_ROUND_DOWN);
+    float_mode_set(float_mode_plain(ROUND_DOWN));
     op = fuse(warp, op, lanes);
-    _mm_setcsr(PLAIN_ARITHMETIC);
+    float_mode_set(float_mode_plain(ROUND_NEAREST));
     return op;
 }
 

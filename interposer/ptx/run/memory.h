@@ -53,7 +53,14 @@ static inline Mask group_lanes(unsigned group) {
 
 /* A bit for each group whose lanes are all in the mask. */
 INLINE unsigned whole_groups(Mask lanes) {
+#ifdef __x86_64__
     return (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_cvtsi32_si128((int)lanes), _mm_set1_epi8(-1)));
+#else
+    unsigned groups = 0;
+    for (unsigned group = 0; group < 4; group++)
+        groups |= (unsigned)((uint8_t)(lanes >> 8 * group) == UINT8_MAX) << group;
+    return groups;
+#endif
 }
 
 static inline char *span_bytes(const Span *span, unsigned lane) {
