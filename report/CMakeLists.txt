@@ -11,6 +11,7 @@ file(CONFIGURE OUTPUT html_assets.c CONTENT "${assets}" @ONLY)
 add_library(report STATIC
   baseline.c config.c content.c diff.c escape.c files.c finding.c finding_json.c fix.c identity.c jobs.c merge.c
   nolint.c options.c output.c record_shape.c report.c rule_set.c sources.c stored.c summary.c targets.c write.c
-  formats/format.c formats/gitlab.c formats/html.c formats/html_timeline.c formats/json.c formats/junit.c
+  formats/format.c formats/gitlab.c formats/html.c formats/html_bounds.c formats/html_stack.c
+  formats/html_story.c formats/html_timeline.c formats/json.c formats/junit.c
   formats/sarif.c formats/text.c ${CMAKE_CURRENT_BINARY_DIR}/html_assets.c)
 target_link_libraries(report PUBLIC rules PkgConfig::GLIB PkgConfig::JANSSON PkgConfig::ZLIB)

@@ -5,6 +5,7 @@
 #include "rules/catalogue.h"
 
 #include <glib.h>
+#include <stdbool.h>
 
 typedef struct {
     const char *file; /* absolute; NULL when unknown */
@@ -25,8 +26,16 @@ typedef struct {
 typedef struct {
     Place place;
     const char *message;
-    GArray *stack; /* of StackFrame, innermost first; may be NULL */
+    GArray *stack;      /* of StackFrame, innermost first; may be NULL */
+    bool is_other_side; /* of a race */
 } Note;
+
+/* An access that leaves its object. */
+typedef struct {
+    gint64 offset; /* from the object's start */
+    guint64 bytes; /* 0 if the finding is of another kind */
+    guint64 object_bytes;
+} Bounds;
 
 /* Replaces `length` bytes at `offset` of the file as it is on disk. A "\n" in `text` takes the file's line ending. */
 typedef struct {
@@ -60,6 +69,7 @@ typedef struct {
     GArray *notes;   /* of Note, in the order of the story */
     GArray *edits;   /* of Edit: the fix, where the remedy is certain */
     RunContext *run; /* NULL for cudalint */
+    Bounds bounds;
     guint64 count;
     GStringChunk *strings;
     /* The report fills these in. */

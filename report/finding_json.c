@@ -81,6 +81,15 @@ static void set_edits(json_t *object, const GArray *edits) {
     }
 }
 
+/* A negative size, made unsigned, is more than a JSON integer holds. */
+static void set_bounds(json_t *object, Bounds bounds) {
+    if (bounds.bytes)
+        json_object_set_new(object, "bounds",
+                            json_pack("{sI sI sI}", "offset", (json_int_t)bounds.offset, "bytes",
+                                      (json_int_t)MIN(bounds.bytes, G_MAXINT64), "object_bytes",
+                                      (json_int_t)MIN(bounds.object_bytes, G_MAXINT64)));
+}
+
 json_t *finding_to_json(const Finding *finding) {
     json_t *record = json_pack("{ss ss ss so}", "type", "finding", "rule", rule_get(finding->rule)->name, "severity",
                                severity_name(finding->severity), "message", json_text(finding->message));
@@ -93,7 +102,10 @@ json_t *finding_to_json(const Finding *finding) {
         set_place(entry, note->place);
         set_text(entry, "message", note->message);
         set_stack(entry, note->stack);
+        if (note->is_other_side)
+            json_object_set_new(entry, "other_side", json_true());
     }
+    set_bounds(record, finding->bounds);
     set_text(record, "fingerprint", finding->fingerprint);
     set_number(record, "count", (json_int_t)finding->count);
     set_text(record, "help", finding_help(finding));
@@ -151,7 +163,11 @@ static void read_story(Finding *finding, const json_t *record) {
         const char *message = get_text(entry, "message");
         Note *note = finding_add_note(finding, get_place(finding, entry), "%s", message ? message : "");
         note->stack = get_stack(finding, entry);
+        note->is_other_side = json_is_true(json_object_get(entry, "other_side"));
     }
+    const json_t *bounds = json_object_get(record, "bounds");
+    finding->bounds = (Bounds){get_number(bounds, "offset"), (guint64)get_number(bounds, "bytes"),
+                               (guint64)get_number(bounds, "object_bytes")};
     json_array_foreach(json_object_get(record, "edits"), i, entry) {
         g_autofree char *text = get_bytes(entry, "text");
         finding_add_edit(finding, (Edit){get_place(finding, entry).file, (size_t)get_number(entry, "offset"),

@@ -21,7 +21,9 @@ typedef struct Field {
               ONE("end_column", AMOUNT)
 
 static const Field frame[] = {PLACE, ONE("function", TEXT), ONE("module", TEXT), ONE("offset", INTEGER), {0}};
-static const Field note[] = {PLACE, NEEDED("message", TEXT), {"stack", OBJECT, LIST, frame}, {0}};
+static const Field note[] = {
+    PLACE, NEEDED("message", TEXT), {"stack", OBJECT, LIST, frame}, ONE("other_side", FLAG), {0}};
+static const Field bounds[] = {NEEDED("offset", INTEGER), NEEDED("bytes", AMOUNT), NEEDED("object_bytes", AMOUNT), {0}};
 static const Field edit[] = {
     NEEDED("file", TEXT), ONE("file_bytes", TEXT), NEEDED("offset", AMOUNT), NEEDED("length", AMOUNT),
     NEEDED("text", TEXT), ONE("text_bytes", TEXT), {0}};
@@ -32,7 +34,8 @@ static const Field run[] = {
 static const Field finding[] = {
     NEEDED("rule", TEXT), NEEDED("severity", TEXT), NEEDED("message", TEXT), PLACE, ONE("function", TEXT),
     ONE("fingerprint", TEXT), ONE("count", AMOUNT), ONE("help", TEXT), ONE("code", TEXT),
-    {"notes", OBJECT, LIST, note}, {"edits", OBJECT, LIST, edit}, {"run", OBJECT, OPTIONAL, run}, {0}};
+    {"notes", OBJECT, LIST, note}, {"edits", OBJECT, LIST, edit}, {"run", OBJECT, OPTIONAL, run},
+    {"bounds", OBJECT, OPTIONAL, bounds}, {0}};
 
 static const Field gap[] = {ONE("file", TEXT), NEEDED("message", TEXT), ONE("absent_ranks", FLAG), {0}};
 static const Field job[] = {NEEDED("name", TEXT), NEEDED("size", INDEX), {"ranks", INDEX, LIST, NULL}, {0}};

@@ -64,6 +64,12 @@ typedef struct {
     ChannelSubject subject;
 } ChannelNote;
 
+/* An access that leaves its object; `bytes` is 0 for none. */
+typedef struct {
+    int64_t offset;
+    uint64_t bytes, object_bytes;
+} ChannelBounds;
+
 typedef uint32_t FindingId; /* 0 is none */
 
 enum { CHANNEL_MAX_NOTES = 8 };
@@ -83,6 +89,8 @@ typedef struct {
     uint64_t count;       /* of occurrences; 0 for one */
     FindingId supersedes; /* an earlier finding that this one replaces, with all its repeats */
     bool deadlocks;       /* the calling thread may never return: the launcher ends the process if it stays stuck */
+    ChannelBounds bounds;
+    uint32_t other_side;                  /* the note, counted from 1, that shows the other access of a race */
     ChannelNote notes[CHANNEL_MAX_NOTES]; /* in the order of the story, up to the first without a message */
 } ChannelFinding;
 

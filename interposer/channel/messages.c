@@ -57,6 +57,8 @@ static void write_finding(const Attachment *attachment, int slot, const ChannelF
                             .deadlocks = finding->deadlocks,
                             .time_ns = finding->time_ns ? finding->time_ns : channel_now(),
                             .calls_made = sender->counters[COUNTER_CALLS],
+                            .bounds = finding->bounds,
+                            .other_side = finding->other_side,
                             .thread_slot = (uint32_t)(sender - attachment->board->threads)};
     const char *texts[RECORD_MAX_TEXTS] = {finding->help, finding->call, finding->status};
     size_t text_count = 3;

@@ -123,6 +123,8 @@ typedef struct {
     uint32_t deadlocks;
     uint64_t time_ns;
     uint64_t calls_made; /* by the sending thread's slot */
+    ChannelBounds bounds;
+    uint32_t other_side;
     uint32_t thread_slot;
     uint32_t part_count; /* the finding itself, then its notes */
     struct {

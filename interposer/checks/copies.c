@@ -83,8 +83,11 @@ static void report_overrun(Call *call, const Use *use, const Allocation *allocat
     draft_say(draft, subject_of_use(call, use), "%s %s %zu bytes at " NAMED ", which has %s%zu", call->function->name,
               use->touch.mode == TOUCH_WRITES ? "writes" : "reads", use->touch.bytes, use->touch.address,
               allocation ? "only " : "at most ", room);
-    if (allocation)
+    if (allocation) {
+        draft->finding.bounds = (ChannelBounds){(int64_t)(use->touch.address - memory_start(allocation)),
+                                                use->touch.bytes, memory_size(allocation)};
         draft_story(draft, &allocation->resource);
+    }
     draft_send(draft);
 }
 

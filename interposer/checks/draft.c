@@ -73,6 +73,10 @@ void draft_note(Draft *draft, StackId stack, const char *format, ...) {
     va_end(arguments);
 }
 
+void draft_other_side(Draft *draft, StackId stack) {
+    draft->finding.other_side = stack ? (uint32_t)draft->note_count + 1 : 0;
+}
+
 static void name_result(Draft *draft, StackId stack, const ApiFunction *function) {
     if (stack && draft->note_count)
         draft->finding.notes[draft->note_count - 1].subject =

@@ -32,6 +32,8 @@ Draft *draft_of_submission(const Submission *submission, StackId stack, RuleId r
 void draft_escalate(Draft *draft, Severity milder);
 PRINTF(3) void draft_say(Draft *draft, ChannelSubject subject, const char *format, ...);
 PRINTF(3) void draft_note(Draft *draft, StackId stack, const char *format, ...);
+/* The next note, if it has this stack, shows the other access of a race. */
+void draft_other_side(Draft *draft, StackId stack);
 /* Notes on where it came from, and where it was released if it was. */
 void draft_story(Draft *draft, const Resource *resource);
 /* The first alone: a simulated kernel may only be run by the call that releases its memory. */

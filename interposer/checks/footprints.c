@@ -72,6 +72,7 @@ static void report(const Submission *later, Deed deed, const Submission *earlier
               launch->kernel ? "'" : "", deed == DEED_READS ? "reads" : "writes", address - start, start);
     if (allocation)
         draft_origin(draft, &allocation->resource);
+    draft_other_side(draft, earlier->launch.stack);
     draft_note(draft, earlier->launch.stack, "this %s it in the other stream, and nothing orders the two",
                earlier_deed == DEED_READS ? "reads" : "writes");
     draft_send(draft);

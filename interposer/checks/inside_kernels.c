@@ -60,6 +60,8 @@ static void check_bounds(const Executed *kernel, const Incident *incident) {
     draft_say(draft, (ChannelSubject){0}, "kernel '%s' %s %u byte%s at offset %" PRId64 " of %s, which has %" PRIu64,
               kernel->name, deed_text(incident->actor.deed), incident->bytes, incident->bytes == 1 ? "" : "s",
               (int64_t)(incident->address - incident->object.start), object_text(incident).text, incident->object.size);
+    draft->finding.bounds =
+        (ChannelBounds){(int64_t)(incident->address - incident->object.start), incident->bytes, incident->object.size};
     const Allocation *neighbour = memory_at(incident->address);
     if (memory_is_live(neighbour) && memory_start(neighbour) != incident->object.start)
         draft_note(draft, neighbour->resource.created,
@@ -99,6 +101,7 @@ static void check_race(const Executed *kernel, const Incident *incident) {
     draft_say(draft, (ChannelSubject){0}, "kernel '%s' %s offset %" PRIu64 " of %s, which %s %s in no defined order",
               kernel->name, deed_text(incident->actor.deed), incident->address - incident->object.start,
               object_text(incident).text, is_one_block ? "another thread" : "another block", deed_text(other->deed));
+    draft_other_side(draft, stack_in_kernel(kernel, other));
     draft_note(draft, stack_in_kernel(kernel, other), "%s %s it here", thread_text(other).text, deed_text(other->deed));
     if (incident->is_within_warp)
         draft->finding.help =

@@ -70,6 +70,7 @@ static void check_use(Call *call, const Use *use, const char *action) {
         draft_say(draft, subject_of_use(call, use), "%s %s " NAMED " while another stream may still be using it",
                   work_text(call).text, action, use->touch.address);
         draft_story(draft, &use->allocation->resource);
+        draft_other_side(draft, other->touch.stack);
         draft_note(draft, other->touch.stack, "this %s it in the other stream, and nothing orders the two",
                    deed(&other->touch));
         draft_send(draft);

@@ -2,7 +2,7 @@ add_library(launcher STATIC
   binaries.c collector.c coverage.c findings.c folder.c kernels.c log.c options.c supervisor.c trace.c tree.c
   source/frames.c source/live_stack.c source/names.c source/subject.c source/symbols.c)
 # The C++ library supplies the demangler.
-target_link_libraries(launcher PUBLIC report channel_environment inject PkgConfig::DW elf stdc++)
+target_link_libraries(launcher PUBLIC report channel_environment inject PkgConfig::DW stdc++)
 
 add_executable(cudaguard main.c)
 target_link_libraries(cudaguard PRIVATE launcher)

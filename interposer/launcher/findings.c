@@ -78,5 +78,8 @@ Finding *sent_finding_resolve(const SentFinding *sent, RunContext sender, GHashT
         backtrace_clear(&parts[i].backtrace);
         g_free(parts[i].message);
     }
+    finding->bounds = (Bounds){record->bounds.offset, record->bounds.bytes, record->bounds.object_bytes};
+    if (record->other_side && record->other_side <= finding->notes->len)
+        g_array_index(finding->notes, Note, record->other_side - 1).is_other_side = true;
     return finding;
 }

@@ -36,7 +36,6 @@ json_t *results_summary_json(const Results *results);
 void text_append_finding(GString *out, const Results *results, const Finding *finding);
 void text_append_summary(GString *out, const Results *results);
 void text_append_call(GString *out, const Finding *finding);
-void text_append_stack(GString *out, const GArray *stack);
 
 void html_append_timeline(GString *out, const Results *results);
 

@@ -128,10 +128,6 @@ void text_append_call(GString *out, const Finding *finding) {
     print_call((Printer){out, &(Results){0}}, finding->run, finding->count);
 }
 
-void text_append_stack(GString *out, const GArray *stack) {
-    print_stack((Printer){out, &(Results){0}}, stack);
-}
-
 static void print_help(Printer printer, const Finding *finding) {
     print(printer, CARET, "help:");
     print(printer, NULL, " %s", finding_help(finding));

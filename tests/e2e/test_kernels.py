@@ -1,6 +1,8 @@
 """--simulate executes kernels: the scenarios of kernels/, what their findings say, and what it cannot execute."""
 
+import json
 import os
+import re
 import subprocess
 import sys
 
@@ -71,6 +73,19 @@ def test_an_overrun_names_the_thread_the_object_and_its_origin(simulated, progra
     assert message.endswith("atomically updates 4 bytes at offset 64 of device memory, which has 64")
     assert origin[0] == line_of("kernels.cuh", "cudaMalloc") and "from this cudaMalloc" in origin[1]
     assert launch == (line_of("bounds.cuh", "T % 17"), "in thread 16 of block 0 of this launch")
+
+
+def test_the_html_report_draws_bounds_and_both_sides_also_from_json(simulated, program, cudaguard, tmp_path):
+    def page_of(name):
+        outcome = simulated(program, name)
+        (tmp_path / "run.jsonl").write_text("".join(f"{json.dumps(r)}\n" for r in [*outcome.findings, outcome.summary]))
+        command = [cudaguard, "--merge", tmp_path / "run.jsonl", "--format", "html", "-o", "/dev/stdout"]
+        return subprocess.run(command, capture_output=True, text=True, check=False).stdout
+
+    stretches = re.findall(r'<span>([^<]*)</span><i class="from">(\d+)', page_of("atomic_past_the_bins"))
+    assert stretches == [("64 bytes of the object", "0"), ("4 bytes accessed outside it", "64")]
+    one, other = re.findall("<section><h4>(?s:.*?)</section>", page_of("sum_is_read_without_a_barrier"))
+    assert "reads offset 0" in one and re.search(r'"line hit">.*atomicAdd.*\n.*atomically updates it here', other)
 
 
 def test_a_race_names_both_accesses(simulated, program):

@@ -269,3 +269,35 @@ def test_html_filters_links_and_escapes_in_a_browser(lint, awkward, browse):
         "marks": 2,
         "underlined": ["d_u[0]", "f()"],
     }
+
+
+@pytest.fixture
+def page_of(lint, project):
+    def write(**fields):
+        finding = {"type": "finding", "rule": "kernel-out-of-bounds", "severity": "error", "message": "m"} | fields
+        (project / "one.jsonl").write_text(f'{json.dumps(finding)}\n{{"type": "summary", "schema": 1}}\n')
+        return lint("--merge", "one.jsonl", "--format", "html")
+
+    return write
+
+
+@pytest.mark.parametrize(
+    ("offset", "size", "stretches"),
+    [
+        (-12, 4, [("outside", 4), ("gap", 8), ("object", 100)]),
+        (98, 4, [("object", 98), ("object inside", 2), ("outside", 2)]),
+        (0, 2**63 - 1, [("object inside", 100), ("outside", 2**63 - 101)]),
+        (2**63 - 1, 8, [("object", 100), ("gap", 2**63 - 101), ("outside", 8)]),
+    ],
+)
+def test_html_cuts_an_access_at_its_objects_ends(page_of, offset, size, stretches):
+    page = page_of(bounds={"offset": offset, "bytes": size, "object_bytes": 100})
+    assert [(kind, int(n)) for kind, n in re.findall(r'"([a-z ]+)" style="[^"]*"><span>(\d+)', page)] == stretches
+
+
+def test_html_shows_python_frames_with_their_lines_and_folds_native_ones(page_of, project):
+    (project / "train.py").write_text("import torch\nloss = a < b  # compare\n")
+    stack = [{"module": "libtorch.so"}] * 3 + [{"module": "Python", "function": "step", "file": "train.py", "line": 2}]
+    page = page_of(run={"stack": stack})
+    assert '<details class="stack" open>' in page and "<summary>3 native frames</summary>" in page
+    assert "<b>step</b> train.py:2<code>loss = a &lt; b</code>" in page
