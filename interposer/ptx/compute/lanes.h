@@ -71,6 +71,8 @@ static const ROW(int64_t, lane_numbers_64) = {EIGHT_FROM(0), EIGHT_FROM(8), EIGH
 INLINE Mask signs_of(Words words) {
 #ifdef __AVX2__
     return (Mask)_mm256_movemask_ps((__m256)words);
+#elif defined(__aarch64__)
+    return vaddvq_u32(vcltzq_s32((int32x4_t)words) & vld1q_u32(lane_bits_32));
 #else
     return (Mask)_mm_movemask_ps((__m128)words);
 #endif
@@ -85,6 +87,9 @@ INLINE Longs words_agree(const char *one, const char *other) {
 #ifdef __AVX2__
     return (Longs)_mm256_cvtepi32_epi64(
         _mm_cmpeq_epi32(_mm_loadu_si128((const __m128i *)one), _mm_loadu_si128((const __m128i *)other)));
+#elif defined(__aarch64__)
+    return (Longs)vmovl_s32(
+        (int32x2_t)vceq_u32((uint32x2_t)vld1_u8((const uint8_t *)one), (uint32x2_t)vld1_u8((const uint8_t *)other)));
 #else
     __m128i equal = _mm_cmpeq_epi32(_mm_loadl_epi64((const __m128i *)one), _mm_loadl_epi64((const __m128i *)other));
     return (Longs)_mm_unpacklo_epi32(equal, equal);
