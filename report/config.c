@@ -35,7 +35,7 @@ struct Config {
     GPtrArray *excluded;
     Suppressions suppressions[SCOPE_COUNT];
     GHashTable *functions; /* name -> ApiFunction */
-    GHashTable *checks;    /* a set of names */
+    GHashTable *meanings;  /* name -> Meaning */
 };
 
 typedef bool (*SectionReader)(Config *config, const char *key, char *value, GError **error);
@@ -180,7 +180,7 @@ static bool read_function(Config *config, const char *key, char *value, GError *
                                   {NULL, 0}};
     char *name = keep(config, key);
     if (g_str_equal(value, "checks")) {
-        g_hash_table_add(config->checks, name);
+        g_hash_table_insert(config->meanings, name, GINT_TO_POINTER(MEANS_CHECK));
         return true;
     }
     g_auto(GStrv) parts = g_regex_split_simple("^(\\w+)\\s+(\\w+)\\s*\\((.*)\\)$", value, G_REGEX_RAW, 0);
@@ -196,6 +196,28 @@ static bool read_function(Config *config, const char *key, char *value, GError *
                               .flags = API_NO_STATUS};
     g_hash_table_replace(config->functions, name, function);
     return read_parameters(function, parts[3], error);
+}
+
+static bool read_framework(Config *config, const char *key, char *value, GError **error) {
+    static const Word meanings[] = {{"namespace", MEANS_NAMESPACE},
+                                    {"tensor", MEANS_TENSOR},
+                                    {"data", MEANS_DATA},
+                                    {"count", MEANS_COUNT},
+                                    {"on-device", MEANS_ON_DEVICE},
+                                    {"current-stream", MEANS_CURRENT_STREAM},
+                                    {"stream-handle", MEANS_STREAM_HANDLE},
+                                    {"device-guard", MEANS_DEVICE_GUARD},
+                                    {"select-device", MEANS_SELECT_DEVICE},
+                                    {NULL, 0}};
+    const Word *meaning = look_up(meanings, key);
+    if (!meaning->word)
+        return REPORT_FAIL(error,
+                           "unknown setting '%s' (choose namespace, tensor, data, count, on-device, current-stream, "
+                           "stream-handle, device-guard or select-device)",
+                           key);
+    for (char *name; (name = next_item(&value));)
+        g_hash_table_insert(config->meanings, keep(config, name), GINT_TO_POINTER(meaning->value));
+    return true;
 }
 
 static void strip_comment(char *line) {
@@ -214,8 +236,10 @@ static bool read_line(Config *config, char *line, SectionReader *section, GError
         *section = g_str_equal(line, "[rules]")       ? read_rule
                    : g_str_equal(line, "[suppress]")  ? read_suppression
                    : g_str_equal(line, "[functions]") ? read_function
+                   : g_str_equal(line, "[framework]") ? read_framework
                                                       : NULL;
-        return *section || REPORT_FAIL(error, "unknown section %s (choose [rules], [suppress] or [functions])", line);
+        return *section ||
+               REPORT_FAIL(error, "unknown section %s (choose [rules], [suppress], [functions] or [framework])", line);
     }
     char *value = line;
     char *key = strsep(&value, "=");
@@ -255,7 +279,7 @@ Config *config_load(const char *path, GError **error) {
                        .folder = "/",
                        .excluded = g_ptr_array_new(),
                        .functions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
-                       .checks = g_hash_table_new(g_str_hash, g_str_equal)};
+                       .meanings = g_hash_table_new(g_str_hash, g_str_equal)};
     for (Scope scope = 0; scope < SCOPE_COUNT; scope++)
         config->suppressions[scope] = (Suppressions){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                                                      g_array_new(false, false, sizeof(Suppression)),
@@ -275,7 +299,7 @@ void config_free(Config *config) {
         g_hash_table_unref(config->suppressions[scope].verdicts);
     }
     g_hash_table_unref(config->functions);
-    g_hash_table_unref(config->checks);
+    g_hash_table_unref(config->meanings);
     g_string_chunk_free(config->strings);
     g_free(config);
 }
@@ -284,8 +308,10 @@ const ApiFunction *config_find_function(const Config *config, const char *name) 
     return config && name ? g_hash_table_lookup(config->functions, name) : NULL;
 }
 
-bool config_is_check_function(const Config *config, const char *name) {
-    return config && name && g_hash_table_contains(config->checks, name);
+Meaning config_meaning(const Config *config, const char *name) {
+    Meaning own =
+        config && name ? (Meaning)GPOINTER_TO_INT(g_hash_table_lookup(config->meanings, name)) : MEANS_NOTHING;
+    return own || !name ? own : vocabulary_find(name);
 }
 
 /* As in .gitignore, a pattern with a slash starts at the configuration's folder, and one without matches at any depth.

@@ -5,6 +5,7 @@
 #include "report/finding.h"
 #include "report/rule_set.h"
 #include "rules/api.h"
+#include "rules/vocabulary.h"
 
 #include <glib.h>
 
@@ -20,8 +21,8 @@ void config_free(Config *config);
 
 /* The project's own allocators and release functions, described as rows of the API table. NULL for other names. */
 const ApiFunction *config_find_function(const Config *config, const char *name);
-/* Whether the project says that this function or macro checks the status that it is given, or else the last error. */
-bool config_is_check_function(const Config *config, const char *name);
+/* What the project, or else a known framework, means by the name of a function, macro, class or namespace. */
+Meaning config_meaning(const Config *config, const char *name);
 bool config_excludes_path(const Config *config, const char *path);
 
 /* Text that changes whenever the configuration does; "" without one. */

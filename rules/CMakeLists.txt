@@ -1,5 +1,5 @@
 # rules_api is loaded into users' programs: it needs libc alone and exports nothing.
-add_library(rules_api STATIC api.c api_facts.c api_layouts.c api_table.c rank.c)
+add_library(rules_api STATIC api.c api_facts.c api_handles.c api_layouts.c api_table.c rank.c)
 set_target_properties(rules_api PROPERTIES C_VISIBILITY_PRESET hidden)
 target_link_libraries(rules_api PUBLIC Threads::Threads)
 
@@ -16,6 +16,6 @@ foreach(page ${pages})
 endforeach()
 configure_file(pages.c.in pages.c @ONLY)
 
-add_library(rules STATIC catalogue.c ${CMAKE_CURRENT_BINARY_DIR}/pages.c)
+add_library(rules STATIC catalogue.c vocabulary.c ${CMAKE_CURRENT_BINARY_DIR}/pages.c)
 set_target_properties(rules PROPERTIES C_VISIBILITY_PRESET hidden)
 target_link_libraries(rules PUBLIC rules_api)

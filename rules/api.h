@@ -107,10 +107,17 @@ typedef enum {
     API_KEEPS_POINTERS = 1 << 12, /* a library call that only stores its device pointers, and enqueues nothing */
     API_HIDDEN_ORDER = 1 << 13,   /* orders work through memory, a semaphore, a whole context or another process */
     API_FENCE = 1 << 14, /* runs after all earlier and before all later work on its devices; the host does not wait */
-    API_EDITS_GRAPH = 1 << 15, /* changes or removes a node, so what was captured or added no longer holds */
-    API_NEW_CONTEXT = 1 << 16, /* an API_SET_CONTEXT that creates the context, into its first parameter */
-    API_OPAQUE = 1 << 17,      /* does work that its roles do not describe, and so is named as unchecked */
-    API_INITIALISES = 1 << 18, /* what each runtime or library in a process calls first: cuInit */
+    API_EDITS_GRAPH = 1 << 15,   /* changes or removes a node, so what was captured or added no longer holds */
+    API_NEW_CONTEXT = 1 << 16,   /* an API_SET_CONTEXT that creates the context, into its first parameter */
+    API_OPAQUE = 1 << 17,        /* does work that its roles do not describe, and so is named as unchecked */
+    API_INITIALISES = 1 << 18,   /* what each runtime or library in a process calls first: cuInit */
+    API_TELLS_SPACE = 1 << 19,   /* says where its last argument points; the runtime's fills a cudaPointerAttributes */
+    API_TELLS_CAPTURE = 1 << 20, /* its second parameter gets the capture status of its stream */
+    API_SIZES_STORAGE = 1 << 21, /* with a null first argument it only tells how much storage it needs */
+    API_HOST_OUTPUT = 1 << 22,   /* writes on the host if its handle was made with API_HOST_HANDLE */
+    API_ZEROES = 1 << 23,        /* the memory that it allocates */
+    API_PURE = 1 << 24,          /* gives the same result for the same strings */
+    API_MOVES_BYTES = 1 << 25,   /* from its ARG_HOST_READ to its ARG_HOST_WRITE, pointers included */
 } ApiFlag;
 
 typedef enum {
@@ -316,6 +323,18 @@ ApiPlace api_locate(const ApiFunction *function, ApiRole role);
 bool api_family_of(const char *name, ApiFamily *family);
 /* Whether a type with this name, as spelled or canonical ("cudaError_t", "cudaError"), is such a function's status. */
 bool api_is_status_type(const char *name);
+
+/* A row of rules/api/handles.def. */
+typedef struct {
+    const char *noun;
+    bool is_bound_to_device;
+    const char *destroyer;
+    const char *makers[6]; /* ends in NULL */
+} ApiHandle;
+
+/* NULL if it makes none. */
+const ApiHandle *api_handle_made_by(const ApiFunction *function);
+bool api_destroys_handle(const ApiFunction *function);
 
 /* What CUDA does. */
 

@@ -44,7 +44,7 @@ static const Rule rules[RULE_COUNT] = {
     [RULE_SUSPICIOUS_SIZE] = {"suspicious-size", SEVERITY_WARNING, TOOL_LINT,
                               "A byte count does not fit the elements it is meant for",
                               "write the size as count * sizeof(*pointer), with the count in size_t"},
-    [RULE_SIZE_OVERFLOW] = {"size-overflow", SEVERITY_WARNING, TOOL_GUARD,
+    [RULE_SIZE_OVERFLOW] = {"size-overflow", SEVERITY_WARNING, BOTH_TOOLS,
                             "A size overflows 32 bits before it is widened",
                             "compute it in size_t, by widening its first factor"},
     [RULE_MEMSET_VALUE] = {"memset-value", SEVERITY_WARNING, TOOL_LINT,
@@ -63,6 +63,16 @@ static const Rule rules[RULE_COUNT] = {
     [RULE_WRONG_DEVICE_HANDLE] =
         {"wrong-device-handle", SEVERITY_ERROR, BOTH_TOOLS, "A stream or event of one device is used on another",
          "select the device that the stream was created on, and keep streams and events for each device"},
+    [RULE_MISSING_DEVICE_GUARD] = {"missing-device-guard", SEVERITY_WARNING, TOOL_LINT,
+                                   "An entry point works on the current device, and not on its argument's",
+                                   "select the argument's device first, with a guard that restores the caller's: "
+                                   "c10::cuda::CUDAGuard in PyTorch"},
+    [RULE_DEVICE_NOT_RESTORED] =
+        {"device-not-restored", SEVERITY_WARNING, TOOL_LINT, "A library function changes its caller's current device",
+         "save the device with cudaGetDevice and select it again on every way out, best in a destructor"},
+    [RULE_DEVICE_SETUP_ONCE] = {"device-setup-once", SEVERITY_WARNING, TOOL_LINT,
+                                "What each device needs is set up once for the process",
+                                "keep one flag for each device, indexed by cudaGetDevice, or make the call every time"},
     [RULE_UNCHECKED_CALL] = {"unchecked-call", SEVERITY_WARNING, TOOL_LINT,
                              "Nothing looks at the status of a CUDA call",
                              "check the status, or cast the call to (void) if a failure does not matter"},
@@ -85,7 +95,7 @@ static const Rule rules[RULE_COUNT] = {
     [RULE_KERNEL_OUT_OF_BOUNDS] =
         {"kernel-out-of-bounds", SEVERITY_ERROR, BOTH_TOOLS, "A kernel accesses memory outside its object",
          "test the index against the object's size, or make the object large enough for every thread"},
-    [RULE_UNINITIALIZED_DEVICE_READ] = {"uninitialized-device-read", SEVERITY_ERROR, TOOL_GUARD,
+    [RULE_UNINITIALIZED_DEVICE_READ] = {"uninitialized-device-read", SEVERITY_ERROR, BOTH_TOOLS,
                                         "A kernel uses memory that nothing has written",
                                         "write it first: with cudaMemset, a copy, or a store before the barrier"},
     [RULE_MISALIGNED_POINTER] = {"misaligned-pointer", SEVERITY_ERROR, TOOL_GUARD,
@@ -106,7 +116,7 @@ static const Rule rules[RULE_COUNT] = {
     [RULE_STREAM_RACE] =
         {"stream-race", SEVERITY_ERROR, TOOL_GUARD, "Two streams use the same memory in no defined order",
          "record an event in the first stream and make the second wait for it with cudaStreamWaitEvent"},
-    [RULE_WRONG_STREAM] = {"wrong-stream", SEVERITY_WARNING, TOOL_GUARD,
+    [RULE_WRONG_STREAM] = {"wrong-stream", SEVERITY_WARNING, BOTH_TOOLS,
                            "Work goes to the default stream while the work around it goes to another",
                            "pass the stream that the surrounding work uses"},
     [RULE_ASYNC_COPY_PAGEABLE] = {"async-copy-pageable", SEVERITY_NOTE, BOTH_TOOLS,

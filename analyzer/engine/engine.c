@@ -55,6 +55,8 @@ static void analyze_root(Engine *engine, const FunctionInfo *info) {
     if (function->kind >= IR_CONSTRUCTOR && function->kind <= IR_MOVE_CONSTRUCTOR && arguments[0].kind == VALUE_POINTER)
         memory_reset(root.states->pdata[0], arguments[0].region, (Value){0});
     root_run(&root, root.states, function, arguments, function->parameter_count, root_new_object(&root));
+    for (guint i = 0; engine->root_kind == ROOT_FUNCTION && i < root.states->len; i++)
+        raise_root_return(&(RootReturn){root.states->pdata[i], function});
     root_end(&root);
 }
 
@@ -171,6 +173,7 @@ static GPtrArray *analyze_all(Engine *engine) {
         const FunctionInfo *info = own->pdata[i];
         if (progress_of(engine, info)->root && !info->function->is_implicit)
             g_ptr_array_add(ran, (void *)info->function);
+        raise_definition(&(Definition){engine, own->pdata[i]});
     }
     return ran;
 }

@@ -127,9 +127,10 @@ static GArray *texts_in_memory(const Job *job) {
 
 static bool parse(Job *job, CXIndex index) {
     g_autoptr(GPtrArray) arguments = arguments_for(job);
-    unsigned options =
-        CXTranslationUnit_KeepGoing | (job->output ? CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization
-                                                   : CXTranslationUnit_DetailedPreprocessingRecord);
+    unsigned options = CXTranslationUnit_KeepGoing |
+                       (job->request->skips_bodies ? CXTranslationUnit_SkipFunctionBodies : 0) |
+                       (job->output ? CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization
+                                    : CXTranslationUnit_DetailedPreprocessingRecord);
     g_autoptr(GArray) unsaved = texts_in_memory(job);
     job->has_new_text = false;
     g_clear_pointer(&job->clang, clang_disposeTranslationUnit);

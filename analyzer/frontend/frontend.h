@@ -14,6 +14,7 @@ typedef struct {
     const char *const *settled_macros;  /* the names whose value the user has chosen */
     const char *const *likely_headers;  /* the user's own; knowing them can save a second parse */
     const char *instances;              /* code that is read after the source, from IrUnread.trials */
+    bool skips_bodies;                  /* of the functions in a header that is precompiled */
 } ParseRequest;
 
 /* Adds the flags and the prelude that make libclang read what nvcc reads. Appends to `dependencies` the path (a new

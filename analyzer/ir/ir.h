@@ -131,6 +131,7 @@ typedef struct {
     const IrType *written_type; /* before all casts: float ** for (void **)&p, double for the 1.0 given to an int */
     const char *text; /* the user's words, without casts: "job->rows[i]"; for *p, p[i] and p->f, those for p */
     bool is_rvalue;   /* a reference argument that may be moved from */
+    bool is_default;  /* an argument that the user left out */
     uint32_t begin;   /* of an argument, as in IrLocation */
     uint32_t end;
     /* Set where the operand is the address of a field, which an offset alone does not tell. */
@@ -347,6 +348,10 @@ static inline bool global_is_exported(const IrGlobal *global) {
 
 static inline bool type_is_address(const IrType *type) {
     return type && (type->kind == IR_TYPE_POINTER || type->kind == IR_TYPE_REFERENCE);
+}
+
+static inline bool type_is_stream(const IrType *type) {
+    return type && type->kind == IR_TYPE_POINTER && g_str_has_suffix(type->element->name, "CUstream_st");
 }
 
 /* What a pointer or reference refers to; any other type itself. */

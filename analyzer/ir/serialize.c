@@ -207,13 +207,14 @@ static void code_operand(Codec *c, IrOperand *operand) {
     case IR_UNKNOWN:
     case IR_RESULT_ADDRESS: break;
     }
-    if (!code_number(c, operand->type || operand->written_type || operand->text || operand->is_rvalue || operand->end ||
-                            operand->record))
+    if (!code_number(c, operand->type || operand->written_type || operand->text || operand->is_rvalue ||
+                            operand->is_default || operand->end || operand->record))
         return;
     code_optional_type(c, &operand->type);
     code_optional_type(c, &operand->written_type);
     code_string(c, &operand->text);
     CODE(c, operand->is_rvalue);
+    CODE(c, operand->is_default);
     code_range(c, &operand->begin, &operand->end);
     code_optional_type(c, &operand->record);
     if (operand->record)

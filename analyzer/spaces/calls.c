@@ -124,7 +124,7 @@ static int source_position(const CallEdges *call) {
     for (size_t i = 0; i < G_N_ELEMENTS(roles); i++)
         if (position_of(call, roles[i]) >= 0)
             return position_of(call, roles[i]);
-    return g_str_has_prefix(call->api->name, "mem") ? position_of(call, ARG_HOST_READ) : -1;
+    return call->api->flags & API_MOVES_BYTES ? position_of(call, ARG_HOST_READ) : -1;
 }
 
 /* Bytes that are copied from the same type keep their kinds, and a memset writes only null. */
@@ -307,7 +307,7 @@ Pointer calls_read(Reader *reader, const IrInstruction *instruction) {
                       instruction,
                       is_direct ? ir_resolve_function(reader->program, instruction->a.function) : NULL,
                       NULL,
-                      instruction->argument_count ? instruction->arguments + first : NULL,
+                      instruction->argument_count ? instruction->arguments + first : &instruction->a,
                       arguments + first,
                       instruction->argument_count - first,
                       code_operand(reader, &instruction->b)};

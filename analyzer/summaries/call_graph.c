@@ -31,6 +31,33 @@ const ApiFunction *function_api(const CallGraph *graph, const IrFunction *functi
     return api_of_function(graph->config, ir_resolve_function(graph->program, function), argument_count);
 }
 
+static Meaning meaning_of(const CallGraph *graph, const char *name) {
+    int known = GPOINTER_TO_INT(g_hash_table_lookup(graph->meanings, name));
+    if (!known)
+        g_hash_table_insert(graph->meanings, (void *)name,
+                            GINT_TO_POINTER(known = (int)config_meaning(graph->config, name) + 1));
+    return (Meaning)(known - 1);
+}
+
+Meaning type_meaning(const CallGraph *graph, const IrType *type) {
+    type = type_target(type);
+    if (!type || type->kind != IR_TYPE_RECORD)
+        return MEANS_NOTHING;
+    return meaning_of(graph, type->template_name ? type->template_name : type->name);
+}
+
+Meaning function_meaning(const CallGraph *graph, const IrFunction *function) {
+    Meaning meaning = meaning_of(graph, function->name), owner = type_meaning(graph, function->owner);
+    if (meaning)
+        return meaning;
+    if (owner == MEANS_DEVICE_GUARD ||
+        (owner == MEANS_TENSOR && function->kind > IR_CONSTRUCTOR && !function->block_count))
+        return owner;
+    const char *end = function->block_count ? NULL : strstr(function->name, "::");
+    g_autofree char *outermost = end ? g_strndup(function->name, end - function->name) : NULL;
+    return end && meaning_of(graph, g_intern_string(outermost)) == MEANS_NAMESPACE ? MEANS_NAMESPACE : MEANS_NOTHING;
+}
+
 bool function_waits(const IrFunction *function) {
     static const char *const NAMES[] = {"pthread_cond_wait",
                                         "pthread_cond_timedwait",
@@ -86,6 +113,7 @@ static unsigned effects_of_api(const ApiFunction *api) {
     case API_PEEK_LAST_ERROR: return EFFECT_CUDA | EFFECT_LAST_ERROR;
     case API_SET_DEVICE:
     case API_SET_CONTEXT: return EFFECT_CUDA | EFFECT_SELECTS_DEVICE;
+    case API_LAUNCH: return EFFECT_CUDA | EFFECT_LAUNCHES;
     case API_REGISTER: return EFFECT_CUDA | EFFECT_REGISTERS;
     case API_SET_FUNCTION_ATTRIBUTE: return EFFECT_CUDA | EFFECT_RAISES_SHARED_LIMIT;
     case API_ENABLE_PEER: return EFFECT_CUDA | EFFECT_ENABLES_PEER;
@@ -136,6 +164,11 @@ static void scan_operand(const CallGraph *graph, FunctionInfo *info, const IrOpe
     const ApiFunction *api = function_api(graph, operand->function, argument_count);
     if (api)
         info->effects |= effects_of_api(api);
+    Meaning meaning = function_meaning(graph, operand->function);
+    if (meaning == MEANS_DEVICE_GUARD || meaning == MEANS_SELECT_DEVICE)
+        info->effects |= EFFECT_SELECTS_DEVICE;
+    if (meaning == MEANS_DATA)
+        info->effects |= EFFECT_CUDA;
     add_callee(graph, info, operand->function);
 }
 
@@ -152,7 +185,7 @@ static void scan_instruction(const CallGraph *graph, FunctionInfo *info, const I
     for (uint32_t i = 0; i < instruction->argument_count; i++)
         scan_value(graph, info, &instruction->arguments[i]);
     if (instruction->opcode == IR_LAUNCH)
-        info->effects |= EFFECT_CUDA;
+        info->effects |= EFFECT_CUDA | EFFECT_LAUNCHES;
     if (instruction->opcode == IR_OPAQUE || (instruction->opcode == IR_CALL && instruction->a.kind != IR_FUNCTION))
         info->effects |= EFFECT_UNSEEN;
     if (instruction->opcode == IR_OPAQUE)
@@ -250,6 +283,7 @@ static void mark_reached_from_main(const CallGraph *graph, const GPtrArray *all)
 void call_graph_init(CallGraph *graph, const IrProgram *program, const Config *config) {
     *graph = (CallGraph){.program = program, .config = config};
     graph->functions = g_hash_table_new_full(NULL, NULL, NULL, function_info_free);
+    graph->meanings = g_hash_table_new(NULL, NULL);
     graph->overriders = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     for (guint u = 0; u < graph->program->units->len; u++) {
@@ -276,6 +310,7 @@ void call_graph_init(CallGraph *graph, const IrProgram *program, const Config *c
 void call_graph_clear(CallGraph *graph) {
     g_hash_table_unref(graph->functions);
     g_hash_table_unref(graph->overriders);
+    g_hash_table_unref(graph->meanings);
 }
 
 const Flow *function_flow(FunctionInfo *info) {

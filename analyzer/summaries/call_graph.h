@@ -18,6 +18,7 @@ typedef enum {
     EFFECT_ENABLES_PEER = 1 << 7,
     EFFECT_SETS_SHARED_MODE = 1 << 8,
     EFFECT_RELEASES = 1 << 9, /* memory of any kind, a handle or a lock, by a call of its own */
+    EFFECT_LAUNCHES = 1 << 10,
 } Effect;
 
 typedef struct {
@@ -41,6 +42,7 @@ typedef struct {
     const IrProgram *program;
     const Config *config;   /* may be NULL */
     GHashTable *functions;  /* IrFunction to FunctionInfo */
+    GHashTable *meanings;   /* a name to its Meaning plus one, once it has been asked for */
     GHashTable *overriders; /* a virtual method's USR to a GPtrArray of IrFunction */
     unsigned effects;       /* of the whole program: a set of Effect */
     uint32_t mark;
@@ -59,6 +61,11 @@ const GPtrArray *function_globals(CallGraph *graph, FunctionInfo *info);
 const ApiFunction *function_api(const CallGraph *graph, const IrFunction *function, uint32_t argument_count);
 /* The same for a function that has been resolved. `config` may be NULL. */
 const ApiFunction *api_of_function(const Config *config, const IrFunction *definition, uint32_t argument_count);
+/* What a framework means by it. A tensor's or a guard's own constructors and destructor have the meaning of the class.
+ */
+Meaning function_meaning(const CallGraph *graph, const IrFunction *function);
+/* Of a class, or of the one that a pointer or reference leads to. */
+Meaning type_meaning(const CallGraph *graph, const IrType *type);
 /* The last part of its qualified name. */
 const char *function_short_name(const IrFunction *function);
 /* For one without a body, only the name can tell that it checks the last error or pins memory. A set of Effect. */

@@ -25,8 +25,10 @@ typedef struct {
 /* A variable, or what one of the kernel's pointers leads to. */
 struct KernelObject {
     const IrGlobal *global;
-    bool is_outside;  /* reached from a parameter, in the way that `access` says */
-    bool is_argument; /* a record that was passed by value */
+    bool is_outside;         /* reached from a parameter, in the way that `access` says */
+    bool is_argument;        /* a record that was passed by value */
+    bool is_written_blindly; /* on some path that has not read it */
+    bool is_used;            /* what is read from it is not merely copied out */
     KernelAccess access;
     uint64_t bit; /* its member in a set of objects; 0 once those have run out */
     GArray *cells;

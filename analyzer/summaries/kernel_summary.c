@@ -11,6 +11,7 @@ enum { AXES = 3, AXIS_BYTES = 4, MAX_PASSES = 8, MAX_DEPTH = 10, MAX_STEPS = 100
 typedef struct {
     Origin origin;
     bool is_being_chosen; /* assigned by a move and not read since, so another path may assign it too */
+    KernelObject *loaded_from;
 } Temp;
 
 typedef struct KernelFrame KernelFrame;
@@ -25,6 +26,7 @@ struct KernelFrame {
     bool is_in_loop;
     unsigned branch_sources; /* what the last branch depended on */
     uint64_t *touched;       /* the set of objects that the current block accesses */
+    uint64_t read;           /* the set of those that every path to here has read */
 };
 
 typedef struct {
@@ -66,15 +68,28 @@ static Origin local_address(Survey *survey, KernelFrame *frame, uint32_t index) 
 static Origin global_address(Survey *survey, const IrGlobal *global) {
     KernelObject *object =
         global->is_dynamic_shared ? DYNAMIC_SHARED(survey) : g_hash_table_lookup(survey->globals, global);
-    if (!object)
+    if (!object) {
         g_hash_table_insert(survey->globals, (void *)global, object = kernel_variable_new(&survey->memory));
+        survey->summary->static_shared_bytes += global->space == IR_GLOBAL_SHARED ? global->type->size : 0;
+    }
     object->global = global;
     return origin_of_address(object);
 }
 
+static Origin use_temp(Temp *temp) {
+    temp->is_being_chosen = false;
+    if (temp->loaded_from)
+        temp->loaded_from->is_used = true;
+    return temp->origin;
+}
+
+static bool leads_outside(Origin address) {
+    return address.count && address.places[0].object->is_outside && !address.places[0].object->is_argument;
+}
+
 static Origin origin_of(Survey *survey, KernelFrame *frame, const IrOperand *operand) {
     switch (operand->kind) {
-    case IR_TEMP: frame->temps[operand->index].is_being_chosen = false; return frame->temps[operand->index].origin;
+    case IR_TEMP: return use_temp(&frame->temps[operand->index]);
     case IR_LOCAL: return local_address(survey, frame, operand->index);
     case IR_GLOBAL: return global_address(survey, operand->global);
     case IR_RESULT_ADDRESS: return frame->result_address;
@@ -82,7 +97,7 @@ static Origin origin_of(Survey *survey, KernelFrame *frame, const IrOperand *ope
     }
 }
 
-static void note_access(Survey *survey, const KernelFrame *frame, const IrInstruction *at, const IrOperand *operand,
+static void note_access(Survey *survey, KernelFrame *frame, const IrInstruction *at, const IrOperand *operand,
                         Origin address, const IrType *element, bool writes) {
     for (unsigned i = 0; i < address.count; i++) {
         KernelObject *object = address.places[i].object;
@@ -97,6 +112,9 @@ static void note_access(Survey *survey, const KernelFrame *frame, const IrInstru
         }
         access->reads |= !writes;
         access->writes |= writes;
+        object->is_written_blindly |= writes && !(frame->read & object->bit);
+        object->is_used |= at->opcode == IR_CALL;
+        frame->read |= !writes && address.count == 1 ? object->bit : 0;
         /* Of several pointers, one is used and the others perhaps never. */
         *frame->touched |= address.count == 1 ? object->bit : 0;
         if (object != DYNAMIC_SHARED(survey))
@@ -182,7 +200,9 @@ static Origin enter(Survey *survey, KernelFrame *frame, const IrInstruction *cal
         kernel_store(&survey->memory, local_address(survey, inner, i), origin_of(survey, frame, &call->arguments[i]));
     inner->result_address = origin_of(survey, frame, &call->b);
     inner->is_in_loop = frame->is_in_loop;
+    inner->read = frame->read;
     *frame->touched |= run_function(survey, inner);
+    frame->read = inner->read;
     return inner->result;
 }
 
@@ -205,7 +225,7 @@ static unsigned pass_to_library(Survey *survey, KernelFrame *frame, const IrInst
                  : position   ? position == 1 && strcmp(name, "memcpy") == 0
                               : has_any_prefix(name, readers);
     bool writes = !is_reference && position == 0 && has_any_prefix(name, writers);
-    if (reads)
+    if (reads && !g_str_has_prefix(name, "atomicExch"))
         note_access(survey, frame, call, operand, value, element, false);
     if (writes)
         note_access(survey, frame, call, operand, value, element, true);
@@ -248,7 +268,12 @@ static Origin call_function(Survey *survey, KernelFrame *frame, const IrInstruct
 static Origin run_instruction(Survey *survey, KernelFrame *frame, const IrInstruction *at) {
     if (at->opcode == IR_CALL || at->opcode == IR_LAUNCH || at->opcode == IR_OPAQUE)
         return call_function(survey, frame, at);
-    Origin a = origin_of(survey, frame, &at->a), b = origin_of(survey, frame, &at->b);
+    Origin a = origin_of(survey, frame, &at->a);
+    if (at->opcode == IR_STORE && at->b.kind == IR_TEMP && leads_outside(a))
+        frame->temps[at->b.index].loaded_from = NULL;
+    Origin b = origin_of(survey, frame, &at->b);
+    if (at->opcode == IR_COPY && leads_outside(b) && !leads_outside(a))
+        b.places[0].object->is_used = true;
     if (at->opcode == IR_LOAD || at->opcode == IR_COPY)
         note_access(survey, frame, at, at->opcode == IR_LOAD ? &at->a : &at->b, at->opcode == IR_LOAD ? a : b, at->type,
                     false);
@@ -276,6 +301,7 @@ static Origin run_instruction(Survey *survey, KernelFrame *frame, const IrInstru
 static bool run_block(Survey *survey, KernelFrame *frame, const IrBlock *block) {
     survey->steps += block->instruction_count;
     for (const IrInstruction *at = block->instructions; at < block->instructions + block->instruction_count; at++) {
+        Origin from = at->opcode == IR_LOAD ? origin_of(survey, frame, &at->a) : (Origin){0};
         Origin result = run_instruction(survey, frame, at);
         if (at->opcode == IR_STORE || at->opcode == IR_DECLARE)
             frame->branch_sources = 0;
@@ -285,7 +311,7 @@ static bool run_block(Survey *survey, KernelFrame *frame, const IrBlock *block) 
         if (at->opcode == IR_MOVE && temp->is_being_chosen)
             origin_merge(&temp->origin, result);
         else
-            *temp = (Temp){result, at->opcode == IR_MOVE};
+            *temp = (Temp){result, at->opcode == IR_MOVE, leads_outside(from) ? from.places[0].object : NULL};
         /* A truth value depends on the branches that chose it: those since the last statement. */
         if (at->opcode == IR_MOVE && at->a.kind == IR_INTEGER)
             temp->origin.sources |= frame->branch_sources;
@@ -321,20 +347,35 @@ static void gather_certain(const IrFunction *function, const Flow *flow, const b
     }
 }
 
+/* `unread` holds for each block, and after them for the return, the objects that some path to it has not read. */
+static void pass_on_unread(const KernelFrame *frame, const IrBlock *block, uint64_t *unread) {
+    if (block->exit == IR_RETURN)
+        unread[frame->function->block_count] |= ~frame->read;
+    if (block->exit <= IR_BRANCH)
+        unread[block->next] |= ~frame->read;
+    if (block->exit == IR_BRANCH)
+        unread[block->otherwise] |= ~frame->read;
+}
+
 /* Returns the set of objects that it certainly accesses. */
 static uint64_t run_function(Survey *survey, KernelFrame *frame) {
     const IrFunction *function = frame->function;
     const Flow *flow = flow_of(survey, function);
     g_autofree uint64_t *certain = g_new0(uint64_t, function->block_count);
     g_autofree bool *is_uniform = g_new0(bool, function->block_count);
+    g_autofree uint64_t *unread = g_new0(uint64_t, function->block_count + 1);
+    unread[0] = ~frame->read;
     bool is_called_in_loop = frame->is_in_loop;
     for (uint32_t position = 0, loop_end = 0; position < flow->count; position++) {
         uint32_t index = flow->order[position];
         loop_end = MAX(loop_end, flow->loop_end[position]);
         frame->is_in_loop = is_called_in_loop || position < loop_end;
         frame->touched = &certain[index];
+        frame->read = ~unread[index];
         is_uniform[index] = run_block(survey, frame, &function->blocks[index]);
+        pass_on_unread(frame, &function->blocks[index], unread);
     }
+    frame->read = ~unread[function->block_count];
     frame->touched = NULL;
     gather_certain(function, flow, is_uniform, certain);
     return certain[0];
@@ -358,6 +399,7 @@ static void list_accesses(Survey *survey, uint64_t certain) {
         const KernelObject *object = survey->memory.objects->pdata[i];
         KernelAccess access = object->access;
         access.conditional = !(certain & object->bit);
+        access.uses_old_contents = object->is_used && !object->is_written_blindly && !access.escapes;
         if (object->is_outside && (access.reads || access.writes || access.escapes || access.null_tested))
             g_array_append_val(survey->summary->accesses, access);
     }
@@ -377,7 +419,7 @@ KernelSummary *kernel_summarize(const IrProgram *program, const IrFunction *kern
     for (int pass = 0; pass < MAX_PASSES && survey.memory.has_changed && kernel->block_count <= FLOW_MAX_BLOCKS;
          pass++) {
         survey.memory.has_changed = frame->is_in_loop = false;
-        survey.steps = 0;
+        survey.steps = frame->read = 0;
         certain = run_function(&survey, frame);
     }
     summary->is_partial |= survey.memory.has_changed;

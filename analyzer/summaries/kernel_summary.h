@@ -16,8 +16,9 @@ typedef struct {
     const IrType *element; /* what is read or written through it; may be NULL */
     bool reads;
     bool writes;
-    bool escapes;     /* goes to code that cannot be seen, or is stored */
-    bool null_tested; /* the kernel compares it with null */
+    bool escapes;           /* goes to code that cannot be seen, or is stored */
+    bool uses_old_contents; /* it writes only after it has read, and does more with a value than copy it out */
+    bool null_tested;       /* the kernel compares it with null */
     /* Each access depends on a condition that is the same for all threads, such as a flag among the parameters, so a
      * launch may never make it. A bounds test on a thread's index and a loop's own condition do not count. */
     bool conditional;
@@ -32,8 +33,9 @@ typedef struct {
     bool has_stride_loop[3]; /* gridDim on that axis is used, so the kernel adapts to its grid */
     bool has_bounds_test[3]; /* a branch compares an index derived from blockIdx on that axis */
     bool loops_per_thread; /* an access in a loop, or an index scaled by a constant: a thread may cover many elements */
-    bool uses_dynamic_shared; /* an extern __shared__ array is certainly accessed */
-    bool is_partial;          /* some of its code could not be seen */
+    bool uses_dynamic_shared;    /* an extern __shared__ array is certainly accessed */
+    int64_t static_shared_bytes; /* of the __shared__ variables that it names */
+    bool is_partial;             /* some of its code could not be seen */
 } KernelSummary;
 
 /* `kernel` has a body. */

@@ -11,7 +11,7 @@
 
 __global__ void scale(float *x, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) x[i] *= 2;
+  if (i < n) x[i] = 2;
 }
 
 int cleanup_ladder(int n) {

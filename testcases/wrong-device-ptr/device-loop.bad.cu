@@ -9,7 +9,7 @@
 
 __global__ void scale(float *x, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) x[i] *= 2;
+  if (i < n) x[i] = 2;
 }
 
 void every_device_on_the_last(int count) {

@@ -165,3 +165,11 @@ def test_the_ir_and_a_trace_can_be_printed(tree):
     tree.write({"a.cu": BUG})
     assert "call cudaMalloc(&p#0" in tree.lint("--dump-ir").stdout
     assert "(device, cudaMalloc on line 3, bytes 4)" in tree.lint("--trace", "bug").stdout
+
+
+def test_a_projects_wrapper_does_not_replace_the_toolkits_header(tree):
+    other = "#ifdef OTHER_VENDOR\n#include <other.h>\n#endif\n"
+    tree.write({"vendors/cuda.h": "#include <cuda.h>\n", "vendors/other.h": "#include <other.h>\n"})
+    tree.write({"a.cu": f'{other}#include "vendors/cuda.h"\n{BUG}'})
+    result = tree.lint()
+    assert (result.errors, result.gaps) == (["a.cu"], {})

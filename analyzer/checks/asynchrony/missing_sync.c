@@ -29,12 +29,15 @@ static bool check_host_access(const HostAccess *access) {
     return true;
 }
 
-/* CUDA's own functions wait for the device, except on stream-ordered memory. */
+/* CUDA's own functions wait for the device, except on stream-ordered memory. A project's pool does not. */
 static bool check_release(const Release *release) {
     State *state = release->call->state;
     const Region *region = value_region(release->pointer.value);
     bool is_stream_ordered = region && region->api && region->api->flags & API_ASYNC;
-    if (!region || call_has(release->call, API_ASYNC) || (release->space != SPACE_HOST && !is_stream_ordered))
+    bool is_pinned_pool =
+        release->space == SPACE_PINNED && release->call->api && release->call->api->family == API_LIBRARY;
+    if (!region || call_has(release->call, API_ASYNC) ||
+        (release->space != SPACE_HOST && !is_stream_ordered && !is_pinned_pool))
         return false;
     const Work *work = streams_conflict(state, release->pointer.value, true, true);
     if (work)

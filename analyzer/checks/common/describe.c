@@ -26,7 +26,9 @@ const char *describe_pointer(const State *state, Argument pointer) {
 }
 
 const char *describe_handle(const State *state, Argument handle, RegionKind kind) {
-    const char *noun = kind == REGION_STREAM ? "stream" : "event";
+    const char *noun = kind == REGION_STREAM  ? "stream"
+                       : kind == REGION_EVENT ? "event"
+                                              : strchr(describe_resource(handle.value.region), ' ') + 1;
     const char *name = quoted_or(state, handle, NULL);
     return name ? describe(state, "%s %s", noun, name) : describe(state, "the %s", noun);
 }
@@ -58,6 +60,7 @@ const char *describe_resource(const Region *region) {
     switch (region->kind) {
     case REGION_STREAM: return "a stream";
     case REGION_EVENT: return "an event";
+    case REGION_HANDLE: return api_handle_made_by(region->api)->noun;
     case REGION_LOCAL: return "the host's stack";
     case REGION_LITERAL: return "a string literal";
     case REGION_GLOBAL:
@@ -78,6 +81,8 @@ const char *describe_device(const State *state, Term device) {
 
 const char *describe_releaser(const Region *region) {
     bool is_driver = region->api && region->api->family == API_DRIVER;
+    if (region->kind == REGION_HANDLE)
+        return api_handle_made_by(region->api)->destroyer;
     if (region->has_owner || !region->maker || (region->api && region->api->family == API_LIBRARY))
         return NULL;
     if (region->kind == REGION_STREAM)
@@ -96,7 +101,7 @@ const char *describe_releaser(const Region *region) {
 
 void note_origin(Finding *finding, const Region *region) {
     bool is_variable = region->kind == REGION_LOCAL || region->kind == REGION_GLOBAL;
-    bool is_handle = region->kind == REGION_STREAM || region->kind == REGION_EVENT;
+    bool is_handle = region->kind >= REGION_STREAM;
     if (region->is_guess)
         finding->severity = MIN(finding->severity, SEVERITY_WARNING);
     if (region->holding && region->holding->name && region->maker)
@@ -149,4 +154,11 @@ Site use_as_device(const State *state, Value pointer) {
     if (!region->holding || !region->holding->is_likely_device)
         return (Site){0};
     return follows_flag(state) ? (Site){0} : region->origin;
+}
+
+const IrLocal *tensor_parameter(const Engine *engine, const IrFunction *function) {
+    for (uint32_t i = 0; i < function->parameter_count; i++)
+        if (type_meaning(&engine->graph, function->locals[i].type) == MEANS_TENSOR)
+            return &function->locals[i];
+    return NULL;
 }

@@ -33,4 +33,7 @@ static inline bool follows_missed_setup(const State *state) {
 /* Where a call on this path took a pointer of unknown space for the device's; no site if none did. */
 Site use_as_device(const State *state, Value pointer);
 
+/* The first parameter that is a framework's tensor, or NULL. */
+const IrLocal *tensor_parameter(const Engine *engine, const IrFunction *function);
+
 #endif

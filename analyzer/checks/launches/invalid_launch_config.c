@@ -1,5 +1,6 @@
 #include "analyzer/checks/common/describe.h"
 #include "analyzer/engine/state/arithmetic.h"
+#include "analyzer/engine/state/facts.h"
 #include "analyzer/summaries/call_graph.h"
 
 #include <inttypes.h>
@@ -43,10 +44,69 @@ static const char *shared_fault(const Launch *launch) {
         return "no bytes for its extern __shared__ array";
     if (launch->may_set_shared_mode || state->engine->graph.effects & EFFECT_SETS_SHARED_MODE)
         return NULL;
+    int64_t fixed = launch->summary && bytes > 1 ? launch->summary->static_shared_bytes : 0;
+    bytes += fixed;
     if (bytes > (may_be_raised ? HIGHEST_SHARED_LIMIT : DEFAULT_SHARED_LIMIT))
-        return describe(state, "%" PRId64 " bytes of shared memory, more than %s", bytes,
+        return describe(state, "%" PRId64 " bytes of shared memory%s, more than %s", bytes,
+                        fixed ? " with its static arrays" : "",
                         may_be_raised ? "a block can have" : "the 48 KiB that it has without cudaFuncSetAttribute");
     return NULL;
+}
+
+/* One of the numbers that a library's caller chooses, or a product of those. */
+static bool is_input(const State *state, Value extent) {
+    const Sum *sum = extent.kind == VALUE_NUMBER ? extent.term.sum : NULL;
+    const Symbol *symbol =
+        sum && sum->count == 1 ? symbol_get(&state->engine->terms, sum->monomials[0].factors[0]) : NULL;
+    return symbol && !symbol->is_joined && symbol->kind != SYMBOL_OPERATION && symbol->kind != SYMBOL_COMPARISON;
+}
+
+/* n, n / block or (n + block - 1) / block, where nothing has turned away an n of 0. */
+static bool is_empty_for_no_input(const State *state, Value blocks) {
+    const Symbol *quotient = blocks.kind == VALUE_NUMBER ? term_symbol(&state->engine->terms, blocks.term) : NULL;
+    Term count = blocks.term;
+    if (quotient && quotient->kind == SYMBOL_OPERATION && quotient->operator == IR_DIVIDE && !quotient->right.sum)
+        count = term_plus(quotient->left, 1 - quotient->right.constant);
+    return !blocks.term.constant && !count.constant && is_input(state, value_number(count)) &&
+           facts_decide(state, IR_EQUAL, count) == TRUTH_UNKNOWN &&
+           facts_decide(state, IR_EQUAL, blocks.term) == TRUTH_UNKNOWN;
+}
+
+/* A share of one input is taken to stay small. That of a product does not. */
+static bool grows_fast(const State *state, Value extent) {
+    const Symbol *quotient = extent.kind == VALUE_NUMBER ? term_symbol(&state->engine->terms, extent.term) : NULL;
+    bool is_share =
+        quotient && quotient->kind == SYMBOL_OPERATION && quotient->operator == IR_DIVIDE && quotient->left.sum;
+    return is_share ? is_input(state, value_number(quotient->left)) && quotient->left.sum->monomials[0].factors[1]
+                    : is_input(state, extent);
+}
+
+static const char *input_fault(const Launch *launch) {
+    const State *state = launch->call->state;
+    for (int axis = 1; axis < 3; axis++)
+        if (grows_fast(state, launch->grid[axis]) &&
+            facts_range(state, launch->grid[axis].term).high > GRID_LIMITS[axis])
+            return describe(state, "its input makes the grid larger than 65535 along %c", 'x' + axis);
+    for (int axis = 0; axis < 3; axis++)
+        if (is_input(state, launch->block[axis]) &&
+            facts_range(state, launch->block[axis].term).high > BLOCK_LIMITS[axis])
+            return describe(state, "its input makes the block larger than %" PRId64 " along %c", BLOCK_LIMITS[axis],
+                            'x' + axis);
+    return is_empty_for_no_input(state, launch->grid[0]) ? "its input is empty, which gives a grid of size 0" : NULL;
+}
+
+/* Whether such an input occurs is for the callers to say, so it is a note. */
+static void check_inputs(const Launch *launch) {
+    State *state = launch->call->state;
+    const FunctionInfo *entry =
+        function_info(&state->engine->graph, context_root(current_site(state).context)->function);
+    if (state->engine->root_kind != ROOT_FUNCTION || entry->is_reached_from_main ||
+        (entry->callers->len && !entry->is_called_indirectly))
+        return;
+    const char *fault = input_fault(launch);
+    if (fault)
+        claim(state, (Claim){.rule = RULE_INVALID_LAUNCH_CONFIG, .is_note = true, .only_if_certain = true},
+              "kernel '%s' cannot start if %s", launch->name, fault);
 }
 
 static bool check_launch(const Launch *launch) {
@@ -58,6 +118,8 @@ static bool check_launch(const Launch *launch) {
     if (fault)
         claim(state, (Claim){.rule = RULE_INVALID_LAUNCH_CONFIG, .only_if_certain = true},
               "kernel '%s' is launched with %s", launch->name, fault);
+    else
+        check_inputs(launch);
     return fault;
 }
 

@@ -1,6 +1,7 @@
 #include "analyzer/checks/common/describe.h"
 #include "analyzer/checks/fixes/fixes.h"
 #include "analyzer/engine/state/arithmetic.h"
+#include "analyzer/engine/state/memory.h"
 
 static const char *const KINDS[] = {"cudaMemcpyHostToHost", "cudaMemcpyHostToDevice", "cudaMemcpyDeviceToHost",
                                     "cudaMemcpyDeviceToDevice"};
@@ -26,12 +27,6 @@ static bool is_wrong(const Transfer *transfer, const TransferEnd *end, int64_t d
     return side != SIDE_ANY && end->side != SIDE_ANY && end->side != SIDE_SYMBOL && side != end->side;
 }
 
-static bool is_blank(const State *state, Value pointer) {
-    const Object *object = pointer.kind == VALUE_POINTER ? state_find(state, pointer.region) : NULL;
-    return object && object->count == 0 &&
-           value_equal(object->fill, object_untouched(state->engine, pointer.region).fill);
-}
-
 /* Changing the kind would hide the mistake if that lies in a pointer. A copy between two host buffers is hardly meant.
  * Where swapping the pointers would do as well, they must agree with the usual order: up into new memory, down from
  * memory that was written. */
@@ -41,8 +36,8 @@ static bool pointers_are_meant(const Transfer *transfer, Side to, Side from) {
         return false;
     if (transfer->to.side != from || transfer->from.side != to)
         return true;
-    return to == SIDE_DEVICE ? is_blank(state, transfer->to.pointer.value)
-                             : !is_blank(state, transfer->from.pointer.value);
+    return to == SIDE_DEVICE ? memory_is_blank(state, transfer->to.pointer.value)
+                             : !memory_is_blank(state, transfer->from.pointer.value);
 }
 
 static void suggest_kind(Finding *finding, const Transfer *transfer) {
@@ -74,9 +69,21 @@ static bool check_against_use(Call *call, const TransferEnd *end) {
     return true;
 }
 
+static bool check_array(Call *call, const TransferEnd *end) {
+    if (!end->pointer.is_present || state_space(call->state, end->pointer.value) != SPACE_ARRAY)
+        return false;
+    Finding *finding = claim(call->state, (Claim){.rule = RULE_COPY_DIRECTION, .is_about_kind = true},
+                             "%s takes an address, but %s is the handle of a CUDA array", describe_call(call),
+                             describe_pointer(call->state, end->pointer));
+    note_origin(finding, end->pointer.value.region);
+    finding_set_help(finding, "use cudaMemcpy2DToArray, cudaMemcpy2DFromArray or cudaMemcpy3D");
+    return true;
+}
+
 static bool check_transfer(const Transfer *transfer) {
     Call *call = transfer->call;
-    if (check_against_use(call, &transfer->to) || check_against_use(call, &transfer->from))
+    if (check_array(call, &transfer->to) || check_array(call, &transfer->from) ||
+        check_against_use(call, &transfer->to) || check_against_use(call, &transfer->from))
         return true;
     bool to_is_wrong = is_wrong(transfer, &transfer->to, KIND_TO_DEVICE);
     if ((!to_is_wrong && !is_wrong(transfer, &transfer->from, KIND_FROM_DEVICE)) || value_is_null(transfer->to.extent))

@@ -1,4 +1,5 @@
 #include "analyzer/checks/common/describe.h"
+#include "analyzer/engine/state/arithmetic.h"
 #include "analyzer/engine/state/facts.h"
 
 #include <string.h>
@@ -56,11 +57,59 @@ static bool check_size(const Call *call, Argument bytes, const IrType *element, 
     return true;
 }
 
+static bool is_times(const State *state, Value product, Value count, const IrType *element) {
+    return product.kind == VALUE_NUMBER &&
+           term_equal(product.term, term_multiply(&state->engine->terms, count.term, term_constant(element->size)));
+}
+
+/* A cast lets a call store a size_t or a pointer in a smaller integer, and in what follows it. */
+static void check_outputs(const Call *call) {
+    for (uint32_t i = 0; call->api && call->operands && i < call->count; i++) {
+        const IrOperand *out = &call->operands[i];
+        const IrType *given = argument_element(call_argument_at(call, (int)i));
+        const IrType *wanted =
+            out->type && out->type->kind == IR_TYPE_POINTER && !out->type->element_is_const ? out->type->element : NULL;
+        if (given && wanted && out->text && out->text[0] == '&' && !strchr(out->text, '[') &&
+            given->kind == IR_TYPE_INTEGER && (wanted->kind == IR_TYPE_INTEGER || wanted->kind == IR_TYPE_POINTER) &&
+            wanted->size > given->size && call->api->family != API_LIBRARY) {
+            Finding *finding =
+                claim(call->state, (Claim){.rule = RULE_SUSPICIOUS_SIZE}, "%s writes %d bytes to '%s', which has %d",
+                      describe_call(call), (int)wanted->size, out->text + 1, (int)given->size);
+            finding_set_help(finding, "declare it as '%s', and drop the cast", wanted->name);
+        }
+    }
+}
+
+static void check_pitch(const Call *call, ApiRole role) {
+    Argument pitch = call_argument(call, role), width = call_argument(call, ARG_BYTES);
+    if (!pitch.is_present || pitch.value.kind != VALUE_NUMBER || width.value.kind != VALUE_NUMBER ||
+        value_is_null(pitch.value) || value_constant_or(call->state, call_argument(call, ARG_HEIGHT).value, 2) < 2 ||
+        api_locate(call->api, role).field)
+        return;
+    Derivation derivation = value_derivation(pitch.value);
+    const Symbol *quotient = term_symbol(&call->state->engine->terms, pitch.value.term);
+    const IrType *element = value_derivation(width.value).sizeof_type;
+    bool is_divided = derivation.quotient && quotient && element && element->size > 1 &&
+                      term_is(derivation.quotient->divisor, element->size);
+    if (!is_divided && !(element && element->size > 1 && !derivation.involves_sizeof &&
+                         is_times(call->state, width.value, pitch.value, element)))
+        return;
+    Finding *finding =
+        claim(call->state, (Claim){.rule = RULE_SUSPICIOUS_SIZE},
+              "the pitch counts elements of type '%s', but %s takes bytes", element->name, describe_call(call));
+    finding_set_help(finding, "pass the distance between two rows in bytes, as cudaMallocPitch gives it");
+}
+
 static bool check_call(const Call *call) {
     const IrType *pointer = argument_element(call_argument(call, ARG_OUT_POINTER));
     Argument bytes = call_argument(call, ARG_BYTES);
     if (call_is(call, API_ALLOCATE) && bytes.is_present)
         check_size(call, bytes, type_is_address(pointer) ? innermost(pointer->element) : NULL, NULL);
+    check_outputs(call);
+    if (call_is(call, API_COPY) || call_is(call, API_MEMSET)) {
+        check_pitch(call, ARG_DST_PITCH);
+        check_pitch(call, ARG_SRC_PITCH);
+    }
     return false;
 }
 
@@ -72,11 +121,6 @@ static bool is_bare_count(Value bytes) {
 static Value whole_size(const State *state, Value pointer) {
     return pointer.kind == VALUE_POINTER && term_is(pointer.term, 0) ? state_traits(state, pointer.region).size
                                                                      : (Value){0};
-}
-
-static bool is_times(const State *state, Value product, Value count, const IrType *element) {
-    return product.kind == VALUE_NUMBER &&
-           term_equal(product.term, term_multiply(&state->engine->terms, count.term, term_constant(element->size)));
 }
 
 /* The allocation is `count` bytes long, where `count` is now seen to be a number of elements. */

@@ -4,7 +4,8 @@
 
 /* A path that has found it to be set cannot occur. */
 static const Holding *never_set(const State *state, Value pointer) {
-    const Holding *holding = pointer.kind == VALUE_POINTER ? pointer.region->holding : NULL;
+    const Region *region = value_region(pointer);
+    const Holding *holding = region ? region->holding : NULL;
     bool is_unset = holding && holding->is_never_set &&
                     facts_decide(state, IR_EQUAL, value_term(state, value_pointer(pointer.region))) != TRUTH_NO;
     return is_unset ? holding : NULL;
@@ -79,7 +80,7 @@ static bool may_be_empty(const Launch *launch) {
 
 static bool check_device_access(const DeviceAccess *access) {
     /* Libraries have optional arguments. CUB has none, but ignores all while it has no storage. */
-    bool is_cub = g_str_has_prefix(access->user, "cub::");
+    bool is_cub = call_has(access->call, API_SIZES_STORAGE);
     if (is_cub && value_is_null(call_value(access->call, 0)))
         return false;
     bool null_counts = is_cub || (access->launch && !access->access->null_tested && !may_be_empty(access->launch));

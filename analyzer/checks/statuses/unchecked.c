@@ -46,7 +46,7 @@ static bool is_dropped_on_purpose(const StatusUse *use) {
 static bool is_checked_elsewhere(const Engine *engine, const StatusUse *use, const IrInstruction *call) {
     const CallGraph *graph = &engine->graph;
     return use->is_covered || (use->is_runtime && engine->root_has_callers && graph->effects & EFFECT_LAST_ERROR) ||
-           (graph->config && call->macro && config_is_check_function(graph->config, call->macro));
+           config_meaning(graph->config, call->macro) == MEANS_CHECK;
 }
 
 static Finding *describe_dropped(const StatusUse *use) {

@@ -121,7 +121,7 @@ Finding *claim(State *state, Claim claim, const char *format, ...) {
     va_start(arguments, format);
     Finding *finding = finding_from(claim.site, claim.rule, severity, format, arguments);
     va_end(arguments);
-    state->claimed_rules |= UINT64_C(1) << claim.rule;
+    state->claimed_rules |= claim.is_note ? 0 : UINT64_C(1) << claim.rule;
     cast(state->engine->lockstep, claim, finding);
     return finding;
 }

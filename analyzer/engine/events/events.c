@@ -20,6 +20,9 @@ RAISE(life_end, LifeEnd, event->state)
 RAISE(loss, Loss, event)
 RAISE(blocking, Blocking, event->state)
 RAISE(status_fate, StatusFate, event)
+RAISE(narrow_use, NarrowUse, event->state)
+RAISE(root_return, RootReturn, event->state)
+RAISE(definition, Definition, event)
 
 void *check_data(const Engine *engine, const Check *check) {
     size_t index = 0;

@@ -57,6 +57,7 @@ typedef struct {
     Argument stream;
     const Argument *arguments; /* the kernel's */
     uint32_t argument_count;
+    GPtrArray *filled; /* the regions that the kernel may write before it reads them */
 } Launch;
 
 /* A kernel or a library dereferences a pointer on the device. */
@@ -128,6 +129,25 @@ typedef struct {
     const StatusUse *use;
 } StatusFate;
 
+/* A product that was computed in 32 bits becomes an offset into memory that a kernel may use, or a tensor's size. */
+typedef struct {
+    State *state;
+    Value number;
+    bool is_size;
+} NarrowUse;
+
+/* A path returns from a root that is not main. */
+typedef struct {
+    State *state;
+    const IrFunction *function;
+} RootReturn;
+
+/* One of the program's own host functions, for a check that needs no paths. */
+typedef struct {
+    Engine *engine;
+    FunctionInfo *info;
+} Definition;
+
 /* Each hook may be NULL. One that returns true has explained the event, and later checks do not see it. */
 typedef struct Check {
     size_t data_size; /* of what check_data gives: zeroed at first, and kept for the whole program */
@@ -147,6 +167,9 @@ typedef struct Check {
     bool (*loss)(const Loss *loss);
     bool (*blocking)(const Blocking *blocking);
     bool (*status_fate)(const StatusFate *fate);
+    bool (*narrow_use)(const NarrowUse *use);
+    bool (*root_return)(const RootReturn *end);
+    bool (*definition)(const Definition *definition);
 } Check;
 
 void *check_data(const Engine *engine, const Check *check);
@@ -168,5 +191,8 @@ bool raise_life_end(const LifeEnd *end);
 bool raise_loss(const Loss *loss);
 bool raise_blocking(const Blocking *blocking);
 bool raise_status_fate(const StatusFate *fate);
+bool raise_narrow_use(const NarrowUse *use);
+bool raise_root_return(const RootReturn *end);
+bool raise_definition(const Definition *definition);
 
 #endif

@@ -7,7 +7,7 @@
 #include "analyzer/engine/state/join.h"
 #include "analyzer/engine/state/memory.h"
 
-enum { MAX_PATHS = 3, MAX_STEPS = 2000, MAX_CALL_DEPTH = 5, MAX_BLOCKS = 600 };
+enum { MAX_PATHS = 3, MAX_STEPS = 2000, MAX_CALL_DEPTH = 5, MAX_BLOCKS = 600, MAX_THREADS = 1024 };
 
 typedef struct {
     ThreadPath all[MAX_PATHS];
@@ -58,7 +58,10 @@ static void branch(Walk *walk, ThreadPath path, const IrBlock *block) {
         paths_add(&walk->waiting[condition.constant ? block->next : block->otherwise], path);
         return;
     }
-    paths_add(&walk->waiting[block->next], guarded(state_fork(path.state), path.guards, condition, true));
+    State *taking = state_fork(path.state);
+    if (facts_decide(taking, IR_NOT_EQUAL, condition) == TRUTH_UNKNOWN)
+        facts_assume(taking, IR_NOT_EQUAL, condition);
+    paths_add(&walk->waiting[block->next], guarded(taking, path.guards, condition, true));
     paths_add(&walk->waiting[block->otherwise], guarded(path.state, path.guards, condition, false));
 }
 
@@ -192,7 +195,7 @@ Value thread_call(KernelThread *thread, ThreadPath *path, Site site, const IrFun
     Engine *engine = thread->engine;
     FunctionInfo *info = function_info(&engine->graph, function);
     if (!info || info->function->block_count > MAX_BLOCKS ||
-        site.context->depth > engine->lockstep->site.context->depth + MAX_CALL_DEPTH) {
+        site.context->depth > thread->site.context->depth + MAX_CALL_DEPTH) {
         g_clear_pointer(&path->state, state_free);
         return (Value){0};
     }
@@ -225,6 +228,18 @@ static Axis axis_of(const Launch *launch, int index) {
     return (Axis){symbol_new(terms, SYMBOL_FREE), symbol_new(terms, SYMBOL_FREE), threads, blocks};
 }
 
+static void bound_indexes(const KernelThread *thread, State *state) {
+    Terms *terms = &thread->engine->terms;
+    for (const Axis *axis = thread->axes; axis < thread->axes + AXES; axis++) {
+        int64_t threads = facts_range(state, axis->threads).high, blocks = facts_range(state, axis->blocks).high;
+        if (threads > MAX_THREADS && facts_range(state, axis->threads).low <= MAX_THREADS)
+            facts_bound(state, axis->threads, (Range){INT64_MIN, MAX_THREADS});
+        facts_bound(state, term_of_symbol(terms, axis->thread), (Range){0, CLAMP(threads, 2, MAX_THREADS) - 1});
+        facts_bound(state, term_of_symbol(terms, axis->block),
+                    (Range){0, blocks == INT64_MAX ? blocks : MAX(blocks, 2) - 1});
+    }
+}
+
 void reach_explore(const Launch *launch) {
     State *state = launch->call->state;
     Engine *engine = state->engine;
@@ -233,14 +248,17 @@ void reach_explore(const Launch *launch) {
     uint32_t symbols_used = engine->lockstep->symbols_used;
     engine->lockstep->symbols_used = SHARED_PER_LOCKSTEP;
     g_autoptr(GArray) accesses = g_array_new(false, false, sizeof(ThreadAccess));
-    KernelThread thread = {.launch = launch, .engine = engine, .accesses = accesses, .steps_left = MAX_STEPS};
+    KernelThread thread = {
+        .launch = launch, .engine = engine, .site = current_site(state), .accesses = accesses, .steps_left = MAX_STEPS};
     for (int i = 0; i < AXES; i++)
         thread.axes[i] = axis_of(launch, i);
     g_autofree Value *arguments = g_new(Value, launch->argument_count + 1);
     for (uint32_t i = 0; i < launch->argument_count; i++)
         arguments[i] = launch->arguments[i].value;
     ThreadPath path = {state_fork(state), NULL};
-    thread_call(&thread, &path, current_site(state), launch->kernel, arguments, launch->argument_count, (Value){0});
+    bound_indexes(&thread, path.state);
+    thread_call(&thread, &path, thread.site, launch->kernel, arguments, launch->argument_count, (Value){0});
+    engine->lockstep->site = thread.site;
     g_clear_pointer(&path.state, state_free);
     for (guint i = 0; i < accesses->len; i++)
         witness_seek(&thread, &g_array_index(accesses, ThreadAccess, i));

@@ -30,7 +30,8 @@ static void note_access(const Step *step, const IrOperand *pointer, const IrType
     bool is_plain_variable =
         is_variable(address) && address.region->type && address.region->type->kind != IR_TYPE_ARRAY;
     if (address.kind == VALUE_POINTER && !is_plain_variable && bytes_of(type) > 0 &&
-        state_traits(step->path->state, address.region).size.kind == VALUE_NUMBER)
+        (state_traits(step->path->state, address.region).size.kind == VALUE_NUMBER ||
+         !step->thread->launch->summary->has_bounds_test[0]))
         g_array_append_vals(step->thread->accesses,
                             &(ThreadAccess){address, bytes_of(type), writes, step->instruction, pointer->text,
                                             step->path->guards, step->thread->loop},
@@ -143,6 +144,14 @@ static Value call(const Step *step) {
                        at->argument_count, operand(step, &at->b));
 }
 
+/* The thread's and the block's own arrays are small. */
+static Value offset(const Step *step, Value base, Value index) {
+    const Region *region = value_region(base);
+    if (value_derivation(index).narrow && region && region->kind != REGION_LOCAL && region->kind != REGION_GLOBAL)
+        raise_narrow_use(&(NarrowUse){step->path->state, index, false});
+    return evaluate_offset(step->path->state, base, index, step->instruction->scale);
+}
+
 static Value evaluate(const Step *step) {
     const IrInstruction *at = step->instruction;
     State *state = step->path->state;
@@ -152,7 +161,7 @@ static Value evaluate(const Step *step) {
     case IR_CAST: return evaluate_cast(state, a, at->type);
     case IR_BINARY: return evaluate_binary(state, at, a, b);
     case IR_SIZEOF: return evaluate_sizeof(state->engine, at->type);
-    case IR_OFFSET: return evaluate_offset(state, a, b, at->scale);
+    case IR_OFFSET: return offset(step, a, b);
     case IR_LOAD: return load(step, a);
     case IR_STORE:
     case IR_COPY:
@@ -165,6 +174,7 @@ static Value evaluate(const Step *step) {
 }
 
 void thread_step(KernelThread *thread, const Frame *frame, ThreadPath *path, const IrInstruction *instruction) {
+    thread->engine->lockstep->site = (Site){&instruction->location, frame->context};
     Value result = evaluate(&(Step){thread, frame, path, instruction});
     if (path->state)
         frame_set_result(frame, path->state, instruction, result);

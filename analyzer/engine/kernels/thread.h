@@ -56,6 +56,7 @@ typedef struct {
 typedef struct {
     const Launch *launch;
     Engine *engine;
+    Site site; /* of the launch; the lockstep's follows the thread */
     Axis axes[AXES];
     ThreadLoop *loop; /* the innermost that is open */
     GArray *accesses; /* of ThreadAccess */

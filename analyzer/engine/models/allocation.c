@@ -75,7 +75,7 @@ static bool has_flag(const Call *call, int64_t flag, bool if_unknown) {
     return value_constant_or(call->state, call_argument(call, ARG_FLAGS).value, if_unknown ? flag : 0) & flag;
 }
 
-static void hand_out(Call *call, Argument out, Region *region) {
+void allocation_hand_out(Call *call, Argument out, int64_t size, Region *region) {
     if (!out.is_present) {
         call->result = value_pointer(region);
         return;
@@ -83,7 +83,7 @@ static void hand_out(Call *call, Argument out, Region *region) {
     const char *text = out.operand->text;
     if (text && !region->name)
         region->name = text[0] == '&' ? text + 1 : NULL;
-    cuda_give(call, out, POINTER_BYTES, value_pointer(region));
+    cuda_give(call, out, size, value_pointer(region));
     Status *status = call->api->family == API_LIBC ? NULL : cuda_status(call);
     if (status) {
         status->made = region;
@@ -94,9 +94,9 @@ static void hand_out(Call *call, Argument out, Region *region) {
 
 static Region *allocate_on_host(Call *call, Value size) {
     Region *region = heap_allocate(call->state, size, call->api->name).region;
-    if (g_str_equal(call->api->name, "calloc"))
+    if (call_has(call, API_ZEROES))
         memory_reset(call->state, region, value_integer(0));
-    else if (call->api->family != API_LIBC || g_str_has_prefix(call->api->name, "str"))
+    else if (call->api->family != API_LIBC || call_argument(call, ARG_HOST_READ).is_present)
         memory_scramble(call->state, value_pointer(region), UNKNOWN_SIZE);
     return region;
 }
@@ -124,7 +124,7 @@ void allocation_make(Call *call) {
     Value size = allocation_bytes(call);
     status_note_recovery(call);
     if (call->api->space == SPACE_HOST) {
-        hand_out(call, out, allocate_on_host(call, g_str_equal(call->api->name, "strndup") ? (Value){0} : size));
+        allocation_hand_out(call, out, POINTER_BYTES, allocate_on_host(call, size));
         return;
     }
     if (api_locate(call->api, ARG_OUT_PITCH).field)
@@ -137,7 +137,7 @@ void allocation_make(Call *call) {
     region->type = type_is_address(pointer) ? pointer->element : NULL;
     region->is_mapped =
         region->space == SPACE_PINNED && (call_has(call, API_ASYNC) || has_flag(call, HOST_MAPPED, true));
-    hand_out(call, out, region);
+    allocation_hand_out(call, out, POINTER_BYTES, region);
 }
 
 static void end_life(State *state, Region *region, const char *releaser) {
@@ -185,7 +185,7 @@ void allocation_free(Call *call) {
     allocation_release(call, call_argument(call, ARG_POINTER), call->api->name, call->api->space);
     if (call_has(call, API_ASYNC))
         streams_enqueue(call->state, call_argument(call, ARG_STREAM).value);
-    else if (call->api->space != SPACE_HOST)
+    else if (call->api->space != SPACE_HOST && call->api->family != API_LIBRARY)
         streams_wait_for_all(call->state);
 }
 
@@ -235,11 +235,11 @@ void allocation_make_handle(Call *call, RegionKind kind) {
     Region *region = allocation_resource(call, kind, SPACE_UNKNOWN, call->api->name, (Value){0});
     state_edit(call->state, region)->traits.non_blocking =
         kind == REGION_STREAM && has_flag(call, STREAM_NON_BLOCKING, false);
-    hand_out(call, call_argument(call, kind == REGION_STREAM ? ARG_OUT_STREAM : ARG_OUT_EVENT), region);
+    allocation_hand_out(call, call_argument(call, kind == REGION_STREAM ? ARG_OUT_STREAM : ARG_OUT_EVENT),
+                        POINTER_BYTES, region);
 }
 
-void allocation_destroy_handle(Call *call, RegionKind kind) {
-    Value handle = call_argument(call, kind == REGION_STREAM ? ARG_STREAM : ARG_EVENT).value;
+void allocation_destroy_handle(Call *call, Value handle) {
     if (handle.kind == VALUE_POINTER && is_whole_and_live(call->state, handle))
         end_life(call->state, handle.region, call->api->name);
 }
@@ -256,7 +256,7 @@ void allocation_reset_device(Call *call) {
         if (traits.life != LIFE_LIVE || !(region_is_resource(region) || traits.registered.location) ||
             (region->api && api_survives_reset(region->api)))
             continue;
-        Truth is_here = region_is_resource(region) && call->api->family == API_RUNTIME
+        Truth is_here = region_is_resource(region) && region->kind != REGION_HANDLE && call->api->family == API_RUNTIME
                             ? facts_compare(state, traits.device, IR_EQUAL, state->thread.device)
                             : TRUTH_UNKNOWN;
         if (is_here == TRUTH_YES)

@@ -60,6 +60,7 @@ static void begin_capture(Call *call, Value stream) {
     process->captured_event = (Value){0};
     process->capture_first_region = call->state->engine->region_count;
     process->capture_has_spread = false;
+    process->capture_makes_graph = call->count <= 2;
     process->capture_mode = (CaptureMode)CLAMP(mode, CAPTURE_GLOBAL, CAPTURE_RELAXED);
 }
 
@@ -148,7 +149,7 @@ static void answer_where(Call *call) {
     State *state = call->state;
     Value pointer = call_value(call, call->count - 1);
     MemorySpace space = state_space(state, pointer);
-    if (!g_str_equal(call->api->name, "cudaPointerGetAttributes") || space == SPACE_UNKNOWN || space == SPACE_ARRAY) {
+    if (call->api->family != API_RUNTIME || space == SPACE_UNKNOWN || space == SPACE_ARRAY) {
         state->may_be_infeasible = true;
         return;
     }
@@ -159,10 +160,9 @@ static void answer_where(Call *call) {
 }
 
 static void act(Call *call) {
-    if (strstr(call->api->name, "PointerGetAttribute"))
+    if (call_has(call, API_TELLS_SPACE))
         answer_where(call);
-    if (call->state->process.capture.location &&
-        (strstr(call->api->name, "IsCapturing") || strstr(call->api->name, "GetCaptureInfo")))
+    if (call->state->process.capture.location && call_has(call, API_TELLS_CAPTURE))
         memory_store(call->state, call_value(call, 1), sizeof(int32_t), value_integer(1));
     switch (call->api->action) {
     case API_ALLOCATE: allocation_make(call); break;
@@ -178,9 +178,9 @@ static void act(Call *call) {
     case API_LAUNCH: launch_model_call(call); break;
     case API_HOST_CALLBACK: threads_run_callback(call); break;
     case API_CREATE_STREAM: allocation_make_handle(call, REGION_STREAM); break;
-    case API_DESTROY_STREAM: allocation_destroy_handle(call, REGION_STREAM); break;
+    case API_DESTROY_STREAM: allocation_destroy_handle(call, call_argument(call, ARG_STREAM).value); break;
     case API_CREATE_EVENT: allocation_make_handle(call, REGION_EVENT); break;
-    case API_DESTROY_EVENT: allocation_destroy_handle(call, REGION_EVENT); break;
+    case API_DESTROY_EVENT: allocation_destroy_handle(call, call_argument(call, ARG_EVENT).value); break;
     case API_RESET_DEVICE: allocation_reset_device(call); break;
     case API_SET_DEVICE:
     case API_GET_DEVICE:
@@ -213,8 +213,12 @@ static void model_without_row(Call *call) {
         if (may_wait_without_row(call))
             streams_wait_for_all(call->state);
     }
-    for (uint32_t i = 0; i < call->count; i++)
-        memory_escape(call->state, call->arguments[i], ESCAPE_WRITTEN);
+    for (uint32_t i = 0; i < call->count; i++) {
+        if (value_is_handle(call->arguments[i]))
+            cuda_use_handle(call, call_argument_at(call, (int)i), REGION_HANDLE);
+        else
+            memory_escape(call->state, call->arguments[i], ESCAPE_WRITTEN);
+    }
     memory_scramble(call->state, call->result_address, type && type->size ? type->size : UNKNOWN_SIZE);
 }
 

@@ -20,18 +20,20 @@ static int64_t handle_setting(const Call *call, int64_t offset) {
     return value_constant_or(call->state, setting, UNKNOWN_SETTING);
 }
 
-static bool creates_library_handle(const Call *call, int position) {
-    return position == 0 && call->api->family == API_LIBRARY && strstr(call->api->name, "Create") &&
-           type_is_address(argument_element(call_argument_at(call, 0)));
+/* A capture that was begun into a graph gives that one back. */
+static bool creates_handle(const Call *call, int position) {
+    return position == api_position(call->api, ARG_OUT) && api_handle_made_by(call->api) &&
+           (!call_is(call, API_END_CAPTURE) || call->state->process.capture_makes_graph);
 }
 
-static void create_library_handle(Call *call, Argument out) {
+static void create_handle(Call *call, Argument out) {
     State *state = call->state;
-    Region *handle = shared_region(state->engine, REGION_HEAP, SPACE_UNKNOWN, call_name(call));
+    Region *handle = allocation_resource(call, REGION_HANDLE, SPACE_UNKNOWN, call->api->name, (Value){0});
     memory_reset(state, handle, value_integer(0));
     if (call_has(call, API_HOST_HANDLE))
         memory_store(state, value_at(value_pointer(handle), OUTPUT_ON_HOST_AT), SETTING_BYTES, value_integer(1));
-    cuda_give(call, out, POINTER_BYTES, value_pointer(handle));
+    const IrType *type = argument_element(out);
+    allocation_hand_out(call, out, type && type->size > 0 ? type->size : POINTER_BYTES, handle);
 }
 
 static bool may_be_array(Value pointer, const IrType *element) {
@@ -86,7 +88,7 @@ bool cuda_library_waits(const Call *call) {
 /* CUB does nothing while it has no storage. */
 static bool returns_before_done(const Call *call) {
     return api_library_enqueues(call->api) && !cuda_library_waits(call) &&
-           !(g_str_has_prefix(call->api->name, "cub::") && value_is_null(call_value(call, 0)));
+           !(call_has(call, API_SIZES_STORAGE) && value_is_null(call_value(call, 0)));
 }
 
 /* Where it is not known whether the library looks at a pointer, it is taken not to. */
@@ -117,11 +119,11 @@ static void use_on_device(Call *call, uint32_t position, bool writes) {
         memory_escape(state, pointer.value, ESCAPE_WRITTEN);
         return;
     }
-    if (g_str_has_prefix(call->api->name, "curand") && handle_setting(call, OUTPUT_ON_HOST_AT) != 0) {
+    if (call_has(call, API_HOST_OUTPUT) && handle_setting(call, OUTPUT_ON_HOST_AT) != 0) {
         memory_overwrite(state, pointer.value);
         return;
     }
-    launch_use_pointer(call, pointer, writes);
+    launch_use_pointer(call, pointer, writes || call_has(call, API_KEEPS_POINTERS));
     if (returns_before_done(call))
         streams_use(state, unknown_value(state->engine, NULL), pointer.value, term_constant(1), writes,
                     call->api->name);
@@ -129,22 +131,26 @@ static void use_on_device(Call *call, uint32_t position, bool writes) {
 
 /* A struct may describe a texture or a graph's node. Those of other calls are read by their layouts. */
 static void use_unknown(Call *call, Argument argument) {
-    if (!call_is(call, API_COPY) && !call_is(call, API_MEMSET))
+    if (value_is_handle(argument.value))
+        cuda_use_handle(call, argument, REGION_HANDLE);
+    else if (!call_is(call, API_COPY) && !call_is(call, API_MEMSET))
         memory_escape(call->state, argument.value, ESCAPE_KEPT);
 }
 
 static void use_argument(Call *call, uint32_t position, ApiRole role) {
     Argument argument = call_argument_at(call, (int)position);
     switch (call_is(call, API_COPY_NODE) && (role == ARG_DST || role == ARG_SRC) ? ARG_WORD : role) {
+    case ARG_INT:
     case ARG_NONE:
+    case ARG_GRAPH:
     case ARG_WORD:
     case ARG_DST_LIST:
     case ARG_SRC_LIST:
     case ARG_PACKED_ARGUMENTS:
     case ARG_STRUCT: use_unknown(call, argument); break;
     case ARG_OUT:
-        if (creates_library_handle(call, (int)position))
-            create_library_handle(call, argument);
+        if (creates_handle(call, (int)position))
+            create_handle(call, argument);
         else
             fill_in(call, argument, position);
         break;
@@ -162,6 +168,10 @@ static void use_argument(Call *call, uint32_t position, ApiRole role) {
     case ARG_HOST_WRITE: use_on_host(call, argument, role == ARG_HOST_WRITE); break;
     case ARG_DEVICE_READ:
     case ARG_DEVICE_WRITE: use_on_device(call, position, role == ARG_DEVICE_WRITE); break;
+    case ARG_POINTER:
+        if (call_is_plain(call))
+            launch_may_write(call->state, argument.value);
+        break;
     case ARG_SCALAR: use_scalar(call, argument, position); break;
     case ARG_STREAM: cuda_use_handle(call, argument, REGION_STREAM); break;
     case ARG_EVENT: cuda_use_handle(call, argument, REGION_EVENT); break;
@@ -174,6 +184,8 @@ void cuda_use_arguments(Call *call) {
     uint32_t count = call_is(call, API_LAUNCH) ? MIN(call->count, described) : call->count;
     for (uint32_t i = 0; i < count; i++)
         use_argument(call, i, i < described ? call->api->parameters[i].role : ARG_NONE);
+    if (api_destroys_handle(call->api))
+        allocation_destroy_handle(call, call_value(call, 0));
     if (call_is(call, API_SET_POINTER_MODE))
         memory_store(call->state, value_at(call_value(call, 0), SCALARS_ON_DEVICE_AT), SETTING_BYTES,
                      call_argument(call, ARG_VALUE).value);

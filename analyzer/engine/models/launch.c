@@ -19,7 +19,8 @@ enum {
 
 static void may_write_within(State *state, Value value, int depth) {
     Region *region = value_region(value);
-    if (!region || region->kind == REGION_LITERAL || region->mark == state->engine->mark || depth > MAX_WRITE_DEPTH)
+    if (!region || region->kind == REGION_LITERAL || region->kind == REGION_HANDLE ||
+        region->mark == state->engine->mark || depth > MAX_WRITE_DEPTH)
         return;
     region->mark = state->engine->mark;
     if (state_space(state, value) != SPACE_HOST)
@@ -73,6 +74,11 @@ static void use_pointer(const Launch *launch, const KernelAccess *access, Value 
                     launch->name);
 }
 
+static void note_filled(const Launch *launch, const KernelAccess *access, Value pointer) {
+    if (pointer.kind == VALUE_POINTER && (access->escapes || (access->writes && !access->uses_old_contents)))
+        g_ptr_array_add(launch->filled, pointer.region);
+}
+
 static void write_through(const Launch *launch, const KernelAccess *access, Value pointer) {
     State *state = launch->call->state;
     if (access->escapes)
@@ -115,7 +121,7 @@ static void follow(const Launch *launch, const KernelAccess *access, Value from,
     for (uint32_t i = 1; i < count; i++)
         are_alike = are_alike && (state_space(state, elements[i]) == state_space(state, elements[0]) ||
                                   elements[i].region->kind == REGION_UNKNOWN);
-    for (uint32_t i = 0; i < count && (are_alike || visit == write_through); i++)
+    for (uint32_t i = 0; i < count && (are_alike || visit != use_pointer); i++)
         follow(launch, access, elements[i], NULL, step + 1, visit);
 }
 
@@ -173,8 +179,13 @@ static void run(Launch *launch) {
     Engine *engine = launch->call->state->engine;
     launch->summary = launch->kernel ? function_kernel_summary(&engine->graph, launch->kernel) : NULL;
     raise_launch(launch);
+    for (uint32_t i = 0; i < launch->argument_count; i++)
+        if (value_is_handle(launch->arguments[i].value))
+            cuda_use_handle(launch->call, launch->arguments[i], REGION_HANDLE);
     streams_enqueue(launch->call->state, launch->stream.value);
+    g_autoptr(GPtrArray) filled = launch->filled = g_ptr_array_new();
     if (launch->summary) {
+        follow_accesses(launch, note_filled);
         follow_accesses(launch, use_pointer);
         follow_accesses(launch, write_through);
         use_managed_variables(launch);
@@ -184,6 +195,7 @@ static void run(Launch *launch) {
     }
     if (!launch->summary || launch->summary->is_partial)
         use_blindly(launch);
+    launch->filled = NULL;
 }
 
 static void load_extents(State *state, Value address, Value extents[3]) {

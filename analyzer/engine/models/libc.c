@@ -32,7 +32,7 @@ static void read_format(Call *call, uint32_t position) {
         size_t modifiers = strspn(++at, "-+ #0123456789.*hlLzjt'");
         for (; modifiers; modifiers--)
             next += *at++ == '*';
-        if (*at == 's' && !g_str_has_prefix(call->api->name, "v"))
+        if (*at == 's')
             host_touch(call->state, call_argument_at(call, (int)next), false, call->api->name);
         if (!*at)
             break;
@@ -98,19 +98,16 @@ static bool stays_the_same(Value text) {
 
 /* Asking twice about the same option gives the same answer, so both tests go the same way. */
 static void answer_consistently(Call *call) {
-    static const char *const PURE[] = {"strcmp", "strcasecmp", "strlen", "atoi", "atol", "getenv"};
-    Terms *terms = &call->state->engine->terms;
-    for (int i = 0; call->count && i < (int)G_N_ELEMENTS(PURE); i++) {
-        Value first = call->arguments[0];
-        Value last = call->arguments[call->count - 1];
-        if (!g_str_equal(call->api->name, PURE[i]) || !stays_the_same(first) || !stays_the_same(last))
-            continue;
-        Symbol *answer =
-            symbol_derive(terms, SYMBOL_OPAQUE, -1 - i, value_term(call->state, first), value_term(call->state, last));
-        call->result = type_is_address(call->callee->result_type)
-                           ? value_pointer(region_at_symbol(call->state->engine, answer))
-                           : value_number(term_of_symbol(terms, answer));
-    }
+    Engine *engine = call->state->engine;
+    if (!call->count || !call_has(call, API_PURE))
+        return;
+    Value first = call->arguments[0], last = call->arguments[call->count - 1];
+    if (!stays_the_same(first) || !stays_the_same(last))
+        return;
+    Symbol *answer = symbol_derive(&engine->terms, SYMBOL_OPAQUE, -1 - (int)(call->api - api_at(0)),
+                                   value_term(call->state, first), value_term(call->state, last));
+    call->result = type_is_address(call->callee->result_type) ? value_pointer(region_at_symbol(engine, answer))
+                                                              : value_number(term_of_symbol(&engine->terms, answer));
 }
 
 bool libc_model(Call *call) {

@@ -30,8 +30,13 @@ static bool belongs_to_cuda(const Call *call) {
 
 static bool model_function(Call *call) {
     const Engine *engine = call->state->engine;
-    if (engine->graph.config && config_is_check_function(engine->graph.config, call->callee->name)) {
+    Meaning meaning = function_meaning(&engine->graph, call->callee);
+    if (meaning == MEANS_CHECK) {
         model_check_function(call);
+        return true;
+    }
+    if (meaning && !call->api) {
+        frameworks_model(call, meaning);
         return true;
     }
     if (!call->api && function_info(&engine->graph, call->callee))
@@ -42,8 +47,9 @@ static bool model_function(Call *call) {
     }
     if (signals_model(call) || threads_model(call) || openmp_model(call) || process_model(call) || libc_model(call))
         return true;
-    return call->callee->is_library && (numbers_model(call) || iterators_model(call) || smart_pointers_model(call) ||
-                                        algorithms_model(call) || objects_model(call) || thrust_model(call));
+    return call->callee->is_library &&
+           (collections_model(call) || numbers_model(call) || iterators_model(call) || smart_pointers_model(call) ||
+            algorithms_model(call) || objects_model(call) || thrust_model(call));
 }
 
 static void model_instruction(Call *call) {

@@ -39,7 +39,9 @@ void allocation_reallocate(Call *call);
 void allocation_register(Call *call);
 void allocation_unregister(Call *call);
 void allocation_make_handle(Call *call, RegionKind kind);
-void allocation_destroy_handle(Call *call, RegionKind kind);
+void allocation_destroy_handle(Call *call, Value handle);
+/* Gives the program a new region, in the `size` bytes at `out` or without that as the result. */
+void allocation_hand_out(Call *call, Argument out, int64_t size, Region *region);
 void allocation_reset_device(Call *call);
 /* A region on the current device. */
 Region *allocation_resource(Call *call, RegionKind kind, MemorySpace space, const char *maker, Value size);
@@ -61,6 +63,12 @@ void launch_model_call(Call *call);
 void launch_use_pointer(Call *call, Argument pointer, bool writes);
 /* Device code that is not followed gets `value`. */
 void launch_may_write(State *state, Value value);
+
+/* collections.c */
+bool collections_model(Call *call);
+
+/* frameworks.c */
+void frameworks_model(Call *call, Meaning meaning);
 
 /* libc.c */
 bool libc_model(Call *call);

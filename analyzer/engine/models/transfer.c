@@ -134,9 +134,13 @@ void transfer_fill(State *state, Value to, Value byte, Value bytes) {
 static void use_in_stream(const Transfer *transfer, Value stream, const TransferEnd *end, bool writes) {
     Call *call = transfer->call;
     bool is_dense = !call_argument(call, ARG_HEIGHT).is_present && end->extent.kind == VALUE_NUMBER;
+    bool is_unstaged =
+        !writes && state_space(call->state, end->pointer.value) == SPACE_HOST &&
+        (call_argument(call, ARG_ATTRIBUTE_LIST).is_present || call_argument(call, ARG_SOURCE_ORDER).is_present);
     if (end->pointer.is_present && !value_is_null(end->extent))
-        streams_use(call->state, stream, end->pointer.value, is_dense ? end->extent.term : term_constant(1), writes,
-                    call_name(call));
+        (is_unstaged ? streams_use_unstaged : streams_use)(call->state, stream, end->pointer.value,
+                                                           is_dense ? end->extent.term : term_constant(1), writes,
+                                                           call_name(call));
 }
 
 static bool reads_in_stream_order(const Call *call) {
@@ -160,6 +164,11 @@ static void order(const Transfer *transfer) {
     State *state = call->state;
     Value stream = call_argument(call, ARG_STREAM).value;
     MemorySpace to = space_of_end(state, &transfer->to), from = space_of_end(state, &transfer->from);
+    /* A copy from the host that names no direction is meant for the device. */
+    if (transfer->to.side == SIDE_ANY && from != SPACE_DEVICE &&
+        state_space(state, transfer->to.pointer.value) == SPACE_UNKNOWN &&
+        state_space(state, transfer->from.pointer.value) != SPACE_UNKNOWN)
+        to = SPACE_DEVICE;
     ApiReturn returns = api_transfer_return(call->api, to, from);
     /* What is taken for the device's may be managed, and a plain call then waits. */
     bool is_guessed =

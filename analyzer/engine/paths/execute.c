@@ -83,6 +83,13 @@ static void declare(State *state, Value address) {
     memory_reset(state, region, (Value){0});
 }
 
+static Value offset(State *state, const IrInstruction *instruction, Value base, Value index) {
+    const Region *region = value_region(base);
+    if (value_derivation(index).narrow && region && (region->is_tensor || region->space > SPACE_HOST))
+        raise_narrow_use(&(NarrowUse){state, index, false});
+    return evaluate_offset(state, base, index, instruction->scale);
+}
+
 static Value evaluate(const Frame *frame, State *state, const IrInstruction *instruction) {
     Value a = frame_operand(frame, state, &instruction->a);
     Value b = frame_operand(frame, state, &instruction->b);
@@ -92,7 +99,7 @@ static Value evaluate(const Frame *frame, State *state, const IrInstruction *ins
     case IR_CAST: return evaluate_cast(state, a, instruction->type);
     case IR_BINARY: return evaluate_binary(state, instruction, a, b);
     case IR_SIZEOF: return evaluate_sizeof(frame->engine, instruction->type);
-    case IR_OFFSET: return evaluate_offset(state, a, b, instruction->scale);
+    case IR_OFFSET: return offset(state, instruction, a, b);
     case IR_LOAD: return load(state, instruction, a);
 
     case IR_STORE: store(state, instruction, a, b); break;

@@ -75,8 +75,9 @@ static void drop_variable(const Frame *frame, State *state, uint32_t variable) {
     const Region *local = frame->context->locals[variable - frame->function->temp_count];
     const Object *object = local ? state_find(state, local) : NULL;
     const Region *held = object && object->count ? value_region(object->bindings[0].value) : NULL;
-    /* A variable that is no longer used still holds what it points to. */
-    if (object && !(held && (held->kind == REGION_HEAP || region_is_resource(held))))
+    /* A variable that is no longer used still holds what it points to, and a stream still says where work belongs. */
+    bool is_stream = local && type_is_stream(local->type);
+    if (object && !is_stream && !(held && (held->kind == REGION_HEAP || region_is_resource(held))))
         state_remove(state, local);
 }
 

@@ -46,7 +46,7 @@ static bool runs_body(Call *call) {
     if (!call->callee || call->callee->is_kernel || call->instruction->opcode == IR_LAUNCH)
         return false;
     call->api = function_api(&engine->graph, call->callee, call->count);
-    if (engine->graph.config && config_is_check_function(engine->graph.config, call->callee->name))
+    if (function_meaning(&engine->graph, call->callee) > MEANS_NAMESPACE)
         return false;
     FunctionInfo *info = call->api ? NULL : function_info(&engine->graph, call->callee);
     return info && budget_admits(call, info);

@@ -63,6 +63,7 @@ void status_take_last_error(Call *call, bool clears) {
     }
     if (clears) {
         thread->unchecked_from = call->state->engine->region_count;
+        thread->cleared_before = call->state->engine->terms.symbols->len;
         thread->unchecked = NULL;
         thread->failure = NULL;
         thread->failure_tolerated = thread->launched_since_failure = false;
@@ -74,7 +75,9 @@ static bool is_tried_on_purpose(const State *state, const Status *status, Term v
     const ApiFunction *api = use->api;
     if (use->instruction->macro || !api || api->action == API_COUNT_DEVICES || api->flags & API_RELEASE)
         return false;
-    return api->action == API_REGISTER || api->action == API_ENABLE_PEER || !facts_simplify(state, value).sum;
+    return api->action == API_REGISTER || api->action == API_SET_FUNCTION_ATTRIBUTE ||
+           (api->action == API_OTHER && !(api->flags & API_ASYNC)) || api->action == API_ENABLE_PEER ||
+           !facts_simplify(state, value).sum;
 }
 
 /* The last error may be that of any allocation whose own status was not looked at. */
@@ -112,7 +115,8 @@ static void fail(State *state, const Status *status, Term value) {
     }
     if (state->thread.failure != status)
         state->failing = true;
-    if (!status->use->is_runtime || (state->thread.failure_tolerated && state->thread.failure != status))
+    if (!status->use->is_runtime || status->symbol->id < state->thread.cleared_before ||
+        (state->thread.failure_tolerated && state->thread.failure != status))
         return;
     state->thread.failure = status;
     state->thread.failure_tolerated = state->thread.failure_tolerated || is_tried_on_purpose(state, status, value);

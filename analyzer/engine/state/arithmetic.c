@@ -3,6 +3,7 @@
 
 #include "analyzer/engine/state/facts.h"
 #include "analyzer/engine/state/memory.h"
+#include "analyzer/engine/state/products.h"
 #include "analyzer/engine/state/run.h"
 
 #include <math.h>
@@ -35,7 +36,7 @@ Value value_derived(Engine *engine, Value value, Derivation derivation) {
     static const Derivation SUM = {.is_sum = true};
     bool says_more = derivation.involves_sizeof || derivation.is_element_count || derivation.from_nonzero_real ||
                      derivation.overflow || derivation.quotient || derivation.is_null_argument ||
-                     derivation.is_stored_null;
+                     derivation.is_stored_null || derivation.factors > 1;
     if (says_more)
         value.derivation = arena_copy(&engine->arena, &derivation, sizeof derivation);
     else
@@ -260,6 +261,7 @@ Value evaluate_binary(State *state, const IrInstruction *instruction, Value a, V
             derivation.overflow = &instruction->location;
         result.term.constant = wrapped(result.term.constant, type);
     }
+    products_combine(state, instruction, a, b, result.term, &derivation);
     return value_derived(state->engine, result, derivation);
 }
 
@@ -283,7 +285,7 @@ Value evaluate_cast(State *state, Value value, const IrType *type) {
         return real_to_integer(state, value, type);
     if (value_is_constant(value))
         value.term.constant = wrapped(value.term.constant, type);
-    return value;
+    return products_convert(state, value, type);
 }
 
 Value evaluate_offset(State *state, Value base, Value index, int64_t scale) {

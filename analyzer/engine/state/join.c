@@ -5,6 +5,7 @@
 #include "analyzer/engine/state/arithmetic.h"
 #include "analyzer/engine/state/facts.h"
 #include "analyzer/engine/state/memory.h"
+#include "analyzer/engine/state/products.h"
 #include "analyzer/engine/state/run.h"
 #include "analyzer/engine/state/status.h"
 
@@ -47,6 +48,7 @@ bool next_differing_objects(ObjectPairs *pairs, const Object **a, const Object *
 static Symbol *joined_symbol(Join *join) {
     Symbol *symbol = symbol_new(&join->engine->terms, SYMBOL_FREE);
     symbol->widened_by = join->loop;
+    symbol->is_joined = true;
     return symbol;
 }
 
@@ -92,7 +94,9 @@ static Value join_numbers(Join *join, Value a, Value b) {
     Derivation y = value_derivation(b);
     Derivation derivation = {.involves_sizeof = x.involves_sizeof || y.involves_sizeof,
                              .sizeof_type = x.sizeof_type == y.sizeof_type ? x.sizeof_type : NULL,
-                             .is_sum = x.is_sum || y.is_sum || join->loop};
+                             .is_sum = x.is_sum || y.is_sum || join->loop,
+                             .factors = MAX(x.factors, y.factors),
+                             .narrow = products_larger(x.narrow, y.narrow)};
     return value_derived(join->engine, value_number(join_terms(join, a.term, b.term)), derivation);
 }
 

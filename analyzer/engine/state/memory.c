@@ -380,6 +380,12 @@ void memory_reset(State *state, Region *region, Value fill) {
     object->fill = fill;
 }
 
+bool memory_is_blank(const State *state, Value pointer) {
+    const Object *object = pointer.kind == VALUE_POINTER ? state_find(state, pointer.region) : NULL;
+    return object && object->count == 0 &&
+           value_equal(object->fill, object_untouched(state->engine, pointer.region).fill);
+}
+
 static bool covers_object(const State *state, Value address, int64_t size) {
     Value whole = state_traits(state, address.region).size;
     return term_is(address.term, 0) && value_is_constant(whole) && whole.term.constant <= size;

@@ -19,6 +19,8 @@ void memory_scramble(State *state, Value address, int64_t size);
 void memory_scramble_numbers(State *state, Value address);
 /* Data of unknown length is written, in the middle of an object perhaps. */
 void memory_overwrite(State *state, Value address);
+/* Whether nothing has been written to the object on this path. */
+bool memory_is_blank(const State *state, Value pointer);
 /* Empties an object that starts a new life. */
 void memory_reset(State *state, Region *region, Value fill);
 

@@ -4,10 +4,7 @@ static bool holds_here(const State *state, const Holding *holding) {
     const Engine *engine = state->engine;
     if (engine->root_is_device_code || !holding->needs_main || (holding->is_likely_device && holding->name))
         return !engine->root_is_device_code;
-    const Context *root = current_site(state).context;
-    while (root->caller)
-        root = root->caller;
-    const FunctionInfo *info = function_info(&engine->graph, root->function);
+    const FunctionInfo *info = function_info(&engine->graph, context_root(current_site(state).context)->function);
     return info && info->is_reached_from_main;
 }
 

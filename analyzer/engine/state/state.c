@@ -145,3 +145,9 @@ MemorySpace state_space(const State *state, Value pointer) {
         return SPACE_UNKNOWN;
     return object && object->traits.registered.location ? SPACE_PINNED : SPACE_HOST;
 }
+
+bool decisions_follow(const Decision *decisions, const Decision *earlier) {
+    while (decisions && decisions != earlier)
+        decisions = decisions->earlier;
+    return decisions == earlier;
+}

@@ -79,6 +79,7 @@ typedef struct {
     bool relaxed_capture;
     PathList *unchecked;     /* Statuses that a last-error check would cover */
     uint32_t unchecked_from; /* the first region made since the last error was cleared */
+    SymbolId cleared_before; /* statuses with a lower number are no longer the last error */
     const struct Status *failure;
     bool failure_tolerated;
     bool launched_since_failure;
@@ -98,10 +99,11 @@ typedef struct {
     Value captured_event;
     CaptureMode capture_mode;
     uint32_t capture_first_region;
-    bool capture_has_spread; /* other streams may have joined it by waiting for an event */
-    Site forked;             /* after CUDA was initialised */
-    Term child;              /* what fork returned */
-    Site teardown;           /* where the running exit handler was registered, if the runtime may be gone by now */
+    bool capture_makes_graph; /* and does not add to one */
+    bool capture_has_spread;  /* other streams may have joined it by waiting for an event */
+    Site forked;              /* after CUDA was initialised */
+    Term child;               /* what fork returned */
+    Site teardown;            /* where the running exit handler was registered, if the runtime may be gone by now */
     const struct Work *work;
     const struct ExitHandler *exit_handlers;
     const struct HeldLock *locks;
@@ -148,5 +150,8 @@ Object object_untouched(Engine *engine, Region *region);
 
 /* Where the memory lives on this path, registration included; SPACE_UNKNOWN for anything but a pointer. */
 MemorySpace state_space(const State *state, Value pointer);
+
+/* Whether a path with these decisions can be the continuation of one that had made `earlier`. */
+bool decisions_follow(const Decision *decisions, const Decision *earlier);
 
 #endif

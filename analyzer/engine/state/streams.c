@@ -82,8 +82,13 @@ static const Work *newest(Engine *engine, const Work *work, int count) {
 }
 
 void streams_use(State *state, Value stream, Value start, Term bytes, bool writes, const char *name) {
+    if (host_can_spoil(state, start))
+        streams_use_unstaged(state, stream, start, bytes, writes, name);
+}
+
+void streams_use_unstaged(State *state, Value stream, Value start, Term bytes, bool writes, const char *name) {
     Engine *engine = state->engine;
-    if (!host_can_spoil(state, start) || state->process.capture.location)
+    if (state->process.capture.location)
         return;
     engine->ownership_changes++;
     Work work = {start, bytes, writes, current_site(state), name, ARENA_NEW(&engine->arena, Follower, stream, NULL),

@@ -26,6 +26,8 @@ typedef struct Work {
 /* `stream` is null for the default one. */
 void streams_enqueue(State *state, Value stream);
 void streams_use(State *state, Value stream, Value start, Term bytes, bool writes, const char *name);
+/* The same for pageable memory too, which most calls are done with when they return. */
+void streams_use_unstaged(State *state, Value stream, Value start, Term bytes, bool writes, const char *name);
 void streams_record(State *state, Value event, Value stream);
 void streams_follow(State *state, Value stream, Value event);
 void streams_wait_for(State *state, Value stream_or_event);

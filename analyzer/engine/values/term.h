@@ -42,6 +42,7 @@ typedef struct {
     Term right;
     SymbolId id;
     uint32_t widened_by;   /* the loop whose iterations it stands for, or 0 */
+    bool is_joined;        /* it stands for one of the values that merged paths had */
     bool from_status;      /* it is a status, or computed from one */
     struct Status *status; /* the call whose status it is */
     struct Region *target; /* what it points to, if it was used as a pointer */

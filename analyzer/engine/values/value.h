@@ -31,6 +31,7 @@ typedef enum {
     REGION_CUDA,
     REGION_STREAM,
     REGION_EVENT,
+    REGION_HANDLE, /* any other object of CUDA's or a library's: see ApiHandle */
 } RegionKind;
 
 struct Region {
@@ -52,6 +53,7 @@ struct Region {
     const char *read_as;
     bool is_guess;          /* code that was not seen may have put other memory in its place */
     MemorySpace pool_space; /* for the region that stands for a pool: of its memory */
+    bool is_tensor;         /* a framework's, which works on it in its current stream */
     bool has_owner;         /* a container that the engine models releases it */
 
     /* Gathered over all paths. */
@@ -71,6 +73,13 @@ typedef struct {
     const IrInstruction *instruction;
 } Quotient;
 
+/* A product of unbounded numbers that was computed in 32 bits, or cut down to them. */
+typedef struct {
+    Site site;
+    Term term;
+    unsigned factors;
+} NarrowProduct;
+
 /* How a number came about, for the rules on sizes and grids. It plays no part in equality. */
 typedef struct {
     const IrType *sizeof_type; /* the one type whose size it is a multiple of */
@@ -79,6 +88,9 @@ typedef struct {
     bool is_element_count; /* a container's size() */
     bool from_nonzero_real;
     const IrLocation *overflow;
+    unsigned factors; /* unbounded ones, in its largest product; 0 stands for one too */
+    const NarrowProduct *narrow;
+    bool is_wide; /* they were multiplied in 64 bits, and not just because a sizeof came first */
     Quotient *quotient;
     bool is_null_argument; /* written out at a call, when the path had made `decisions` */
     bool is_stored_null;   /* written out and stored, where other code could change it only if given the address */
@@ -107,6 +119,12 @@ typedef struct {
     const Derivation *derivation; /* may be NULL */
 } Value;
 
+static inline const Context *context_root(const Context *context) {
+    while (context && context->caller)
+        context = context->caller;
+    return context;
+}
+
 static inline Value value_number(Term term) {
     return (Value){.kind = VALUE_NUMBER, .term = term};
 }
@@ -133,6 +151,10 @@ static inline Region *value_region(Value value) {
     return value.kind == VALUE_POINTER ? value.region : NULL;
 }
 
+static inline bool value_is_handle(Value value) {
+    return value.kind == VALUE_POINTER && value.region->kind == REGION_HANDLE;
+}
+
 static inline bool value_is_constant(Value value) {
     return value.kind == VALUE_NUMBER && !value.term.sum;
 }
@@ -150,7 +172,7 @@ static inline Derivation value_derivation(Value value) {
 }
 
 static inline bool region_is_resource(const Region *region) {
-    return region->kind == REGION_CUDA || region->kind == REGION_STREAM || region->kind == REGION_EVENT;
+    return region->kind >= REGION_CUDA;
 }
 
 /* Stream-ordered memory is released like the device's, wherever it lies. */

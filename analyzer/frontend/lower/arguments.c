@@ -56,6 +56,7 @@ IrOperand lower_default_argument(Lowering *l, CXCursor function, uint32_t positi
     l->borrowing++;
     IrOperand operand = lower_argument(l, fallback, variable_type(l->t, parameter));
     l->borrowing--;
+    operand.is_default = true;
     return operand;
 }
 

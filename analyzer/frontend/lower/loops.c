@@ -146,6 +146,12 @@ static Elements elements_of(Lowering *l, Result range, const IrType *element) {
                                           (const IrType *[]){type_reference_to(l->t, type, false), size, NULL});
         next->ir->is_library = true;
         elements.at = next;
+        Function *count =
+            function_made_up(l->t, intern_format("library:size#%s", type->name), g_intern_static_string("std::size"),
+                             size, (const IrType *[]){type_reference_to(l->t, type, true), NULL});
+        count->ir->is_library = true;
+        if (type->is_library)
+            elements.count = emit_implicit_call(l, count, &range.operand, 1, 0);
     }
     return elements;
 }

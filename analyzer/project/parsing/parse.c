@@ -109,7 +109,8 @@ static Attempt attempt_parse(const Parsing *parsing, const Source *source, const
                             (const char *const *)compiler_macros->pdata,
                             (const char *const *)settled_macros->pdata,
                             (const char *const *)headers,
-                            source->instances};
+                            source->instances,
+                            false};
     Attempt attempt = {.dependencies = g_ptr_array_new_with_free_func(g_free), .header = header};
     attempt.ir = frontend_parse(&request, attempt.dependencies, &attempt.error);
     return attempt;
@@ -143,7 +144,7 @@ static Attempt best_parse(const Parsing *parsing, const Job *job) {
     while (header && !header->manifest)
         header = header->base;
     Attempt first = attempt_parse(parsing, job->source, header);
-    if (!header || (first.ir && !(header->adds_headers && may_have_clashed(first.ir))))
+    if (!header || (first.ir && !(header->adds_headers && !header->is_essential && may_have_clashed(first.ir))))
         return first;
     Attempt plain = attempt_parse(parsing, job->source, NULL);
     if (!first.ir && plain.ir)

@@ -21,7 +21,7 @@ static const char *const common_headers[] = {
 
 /* Of each family the first that the source includes is taken: it brings most of the family with it. */
 static const char *const costly_families[][8] = {
-    {"torch/extension.h", "torch/torch.h", "torch/all.h", "torch/types.h", "ATen/ATen.h", NULL},
+
     {"thrust/device_vector.h", "thrust/execution_policy.h", "thrust/sort.h", "thrust/scan.h", "thrust/reduce.h",
      "thrust/extrema.h", NULL},
     {"cublasLt.h", "cublas_v2.h", "cusparse.h", "cuda_bf16.h", "cuda_fp16.h", NULL},
@@ -29,6 +29,12 @@ static const char *const costly_families[][8] = {
     {"cooperative_groups.h", NULL},
     {"Eigen/Dense", "Eigen/Core", NULL},
     {"opencv2/opencv.hpp", NULL},
+};
+
+/* These are read without the bodies of their functions, which are most of the cost and which no rule needs. */
+static const char *const framework_families[][8] = {
+    {"torch/extension.h", "torch/torch.h", "torch/all.h", "torch/types.h", "torch/script.h", "ATen/ATen.h", NULL},
+    {"ATen/cuda/CUDAContext.h", NULL},
 };
 
 /* Code that most files hold, so that the templates behind it are instantiated once. */
@@ -63,6 +69,14 @@ static const char *first_included(const Source *source, const char *const *names
     while (*names && !g_hash_table_contains(source->library_headers, *names))
         names++;
     return *names;
+}
+
+static GString *include_lines(const Source *source, const char *const (*families)[8], size_t count) {
+    GString *lines = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++)
+        if (first_included(source, families[i]))
+            g_string_append_printf(lines, "#include <%s>\n", first_included(source, families[i]));
+    return lines;
 }
 
 static Flags *shared_flags(const Flags *own, const Toolkit *toolkit, bool has_costly_headers) {
@@ -106,6 +120,7 @@ static Precompiled *stack_on(GHashTable *table, const Precompiled *base, const c
                             .key = key,
                             .text = g_intern_string(text),
                             .adds_headers = *text,
+                            .is_essential = base && base->is_essential,
                             .arguments = g_steal_pointer(&arguments),
                             .folders = search_folders(flags, toolkit)};
     g_hash_table_insert(table, (void *)key, header);
@@ -120,22 +135,27 @@ static char *common_text(void) {
 }
 
 Precompiled *precompiled_choose(GHashTable *table, const Source *source, const Toolkit *toolkit) {
-    if (source->refusal || source->configures_library || strcmp(source->flags->language, "c") == 0)
+    g_autoptr(GString) framework = include_lines(source, framework_families, G_N_ELEMENTS(framework_families));
+    if (source->refusal || (source->configures_library && !framework->len) || strcmp(source->flags->language, "c") == 0)
         return NULL;
-    g_autoptr(GString) costly = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(costly_families); i++)
-        if (first_included(source, costly_families[i]))
-            g_string_append_printf(costly, "#include <%s>\n", first_included(source, costly_families[i]));
+    g_autoptr(GString) costly = include_lines(source, costly_families, G_N_ELEMENTS(costly_families));
     g_autoptr(Flags) plain = shared_flags(source->flags, toolkit, false);
     g_autoptr(Flags) with_libraries = shared_flags(source->flags, toolkit, true);
     g_autofree char *common = common_text();
     bool is_cuda = strcmp(source->flags->language, "cuda") == 0;
 
     Precompiled *header = is_cuda ? stack_on(table, NULL, "", plain, toolkit) : NULL;
-    if (costly->len || first_included(source, common_headers))
+    if (costly->len || framework->len || first_included(source, common_headers))
         header = stack_on(table, header, common, plain, toolkit);
     if (header && !is_cuda && g_hash_table_contains(source->library_headers, "cuda_runtime.h"))
         header = stack_on(table, header, "#include <cuda_runtime.h>\n", plain, toolkit);
+    for (size_t i = 0; i < G_N_ELEMENTS(framework_families); i++) {
+        g_autoptr(GString) line = include_lines(source, &framework_families[i], 1);
+        if (line->len) {
+            header = stack_on(table, header, line->str, with_libraries, toolkit);
+            header->skips_bodies = header->is_essential = true;
+        }
+    }
     return costly->len ? stack_on(table, header, costly->str, with_libraries, toolkit) : header;
 }
 
@@ -163,6 +183,7 @@ static void build(const Precompiled *header, const Cache *cache, const Toolkit *
     ParseRequest request = {.file = text_path,
                             .flags = (const char *const *)header->arguments->pdata,
                             .cuda_path = toolkit->path,
+                            .skips_bodies = header->skips_bodies,
                             .precompiled_header = header->base ? precompiled_path(header->base, cache) : NULL};
     g_autoptr(GPtrArray) dependencies = g_ptr_array_new_with_free_func(g_free);
     if (!frontend_precompile(&request, output, dependencies, NULL))

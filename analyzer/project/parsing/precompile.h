@@ -10,14 +10,16 @@ typedef struct Precompiled {
     const struct Precompiled *base; /* that it adds to; may be NULL */
     int level;                      /* how many lie below it */
     const char *key;
-    const char *text;     /* of the header to precompile */
+    const char *text; /* of the header to precompile */
+    bool skips_bodies;
+    bool is_essential;    /* a parse without it would pass the time limit */
     bool adds_headers;    /* it may hold headers that the source does not include */
     GPtrArray *arguments; /* NULL-terminated */
     GPtrArray *folders;   /* searched for headers */
     GBytes *manifest;     /* NULL until it is known to be ready */
 } Precompiled;
 
-enum { PRECOMPILED_LEVELS = 4 };
+enum { PRECOMPILED_LEVELS = 6 };
 
 /* A table from key to Precompiled, which owns them. */
 GHashTable *precompiled_table_new(void);

@@ -92,7 +92,8 @@ static bool add_installed_library(Flags *flags, const char *name) {
 static void add_project_folder(const Walk *walk, const Include *include) {
     Source *source = walk->source;
     const char *folder = tree_find_include_folder(source->root, include->name, source->path);
-    if (!folder)
+    /* A wrapper that is named after the header that it includes must not take that one's place, or the toolkit's. */
+    if (!folder || (include->angled && (folder_has(folder, "cuda.h") || folder_has(folder, "cuda_runtime.h"))))
         return;
     if (tree_is_vendored(folder, source->path))
         add_library_folder(source->flags, folder);
@@ -133,8 +134,11 @@ static void follow(Walk *walk, const Include *include, const char *includer_fold
     if (header.is_library) {
         /* Recent releases refuse C++17, and the older ones accept C++20. */
         walk->needs_cxx20 |= is_pytorch_header(include->name);
-        if (is_certain)
+        /* Without precompiled headers PyTorch costs too much, so it gets them even where it is only likely. */
+        if (is_certain || is_pytorch_header(include->name))
             g_hash_table_add(source->library_headers, (void *)include->name);
+        if (g_str_has_prefix(include->name, "ATen/"))
+            g_hash_table_add(source->library_headers, "ATen/ATen.h");
         return;
     }
     void *was_certain;

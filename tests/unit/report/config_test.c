@@ -38,7 +38,7 @@ static void functions_become_rows_of_the_api_table(G_GNUC_UNUSED void **state) {
     assert_true(get->action == API_ALLOCATE && get->space == SPACE_MANAGED);
     assert_int_equal(api_position(get, ARG_BYTES), 2);
     assert_true(put->action == API_FREE && put->flags & API_ASYNC);
-    assert_true(config_is_check_function(config, "MUST"));
+    assert_int_equal(config_meaning(config, "MUST"), MEANS_CHECK);
     assert_null(config_find_function(config, "MUST"));
     report_free(report);
 }

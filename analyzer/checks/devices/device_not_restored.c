@@ -1,0 +1,109 @@
+#include "analyzer/checks/common/describe.h"
+#include "analyzer/engine/state/facts.h"
+
+extern const Check device_not_restored;
+
+/* What the paths of one function that nothing here calls do with its caller's device. */
+typedef struct {
+    const IrFunction *function;
+    bool restores;
+    Finding *change; /* for a path that leaves another one selected; may be NULL */
+} Conduct;
+
+typedef struct {
+    GArray *callers_devices; /* of Term: what cudaGetDevice gave in this root before any was selected */
+    GArray *conducts;
+} Devices;
+
+static void begin(Engine *engine) {
+    *(Devices *)check_data(engine, &device_not_restored) =
+        (Devices){g_array_new(false, false, sizeof(Term)), g_array_new(false, false, sizeof(Conduct))};
+}
+
+static bool note_call(const Call *call) {
+    const Devices *devices = check_data(call->state->engine, &device_not_restored);
+    if (call_is(call, API_GET_DEVICE) && !call->state->thread.selected.location)
+        g_array_append_val(devices->callers_devices, call->state->thread.device);
+    return false;
+}
+
+static bool is_callers_device(const Devices *devices, const State *state) {
+    for (guint i = 0; i < devices->callers_devices->len; i++)
+        if (facts_compare(state, state->thread.device, IR_EQUAL, g_array_index(devices->callers_devices, Term, i)) ==
+            TRUTH_YES)
+            return true;
+    return false;
+}
+
+static Conduct *conduct_of(const Devices *devices, const IrFunction *function) {
+    GArray *all = devices->conducts;
+    if (!all->len || g_array_index(all, Conduct, all->len - 1).function != function)
+        g_array_append_vals(all, &(Conduct){.function = function}, 1);
+    return &g_array_index(all, Conduct, all->len - 1);
+}
+
+/* A function that only selects, or a constructor, is there to change the device. */
+static bool note_return(const RootReturn *end) {
+    const State *state = end->state;
+    const Devices *devices = check_data(state->engine, &device_not_restored);
+    const FunctionInfo *info = function_info(&state->engine->graph, end->function);
+    Site selected = state->thread.selected;
+    if (!selected.location || state->thread.unseen_selection || state->failing || state->may_be_infeasible ||
+        state->skipped_loop || info->is_reached_from_main || (info->callers->len && !info->is_called_indirectly))
+        return false;
+    Conduct *conduct = conduct_of(devices, end->function);
+    if (is_callers_device(devices, state)) {
+        conduct->restores = true;
+    } else if (!conduct->change && (state->thread.has_worked || info->effects & EFFECT_RELEASES)) {
+        conduct->change =
+            finding_at(selected, RULE_DEVICE_NOT_RESTORED, SEVERITY_WARNING,
+                       "'%s' returns with this device still selected, and not its caller's", end->function->name);
+        finding_add_callers(conduct->change, selected);
+    }
+    return false;
+}
+
+static bool are_siblings(const IrFunction *a, const IrFunction *b) {
+    return a->owner && b->owner ? a->owner->name == b->owner->name
+                                : !a->owner && !b->owner && a->location.file == b->location.file;
+}
+
+/* The siblings of a framework's operator are the framework's own, which all restore. */
+static bool goes_against_custom(const Engine *engine, const GArray *conducts, const Conduct *suspect) {
+    const Conduct *example = suspect->restores ? suspect : NULL;
+    int balance = 0;
+    for (const Conduct *other = (Conduct *)conducts->data; other < (Conduct *)conducts->data + conducts->len; other++) {
+        if (!are_siblings(other->function, suspect->function))
+            continue;
+        balance += other->restores ? 1 : other->change ? -1 : 0;
+        example = !example && other->restores ? other : example;
+    }
+    if (example)
+        finding_note_at(suspect->change, (Site){&example->function->location, NULL}, "'%s' restores it%s",
+                        example->function->name, example == suspect ? " on other paths" : "");
+    return (example && balance >= 0) || tensor_parameter(engine, suspect->function);
+}
+
+static void end_root(Engine *engine) {
+    g_array_set_size(((Devices *)check_data(engine, &device_not_restored))->callers_devices, 0);
+}
+
+static void end(Engine *engine) {
+    const Devices *devices = check_data(engine, &device_not_restored);
+    for (guint i = 0; i < devices->conducts->len; i++) {
+        const Conduct *conduct = &g_array_index(devices->conducts, Conduct, i);
+        if (conduct->change && goes_against_custom(engine, devices->conducts, conduct))
+            finding_commit(engine, conduct->change);
+        else if (conduct->change)
+            finding_free(conduct->change);
+    }
+    g_array_unref(devices->callers_devices);
+    g_array_unref(devices->conducts);
+}
+
+const Check device_not_restored = {.data_size = sizeof(Devices),
+                                   .begin = begin,
+                                   .end_root = end_root,
+                                   .end = end,
+                                   .call = note_call,
+                                   .root_return = note_return};

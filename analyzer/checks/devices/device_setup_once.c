@@ -1,0 +1,179 @@
+/* Reads the IR for code that a static variable lets run once: the blocks behind one side of a branch on it, which also
+ * set it, or what std::call_once is given. */
+#include "analyzer/checks/common/describe.h"
+
+enum { MAX_DEPTH = 3 };
+
+typedef struct {
+    Engine *engine;
+    const IrLocation *guard;
+    GHashTable *visited; /* of FunctionInfo */
+} Search;
+
+static const IrInstruction *definition_of(const IrBlock *block, const IrInstruction *before, const IrOperand *operand) {
+    while (operand->kind == IR_TEMP && before-- > block->instructions)
+        if (before->result == (int32_t)operand->index)
+            return before;
+    return NULL;
+}
+
+/* The variable that an operand is, or is compared with. One that must equal an unknown may hold the device. */
+static const IrGlobal *tested_variable(const IrBlock *block, const IrInstruction *before, const IrOperand *operand) {
+    const IrInstruction *at = definition_of(block, before, operand);
+    if (!at || at->opcode == IR_LOAD)
+        return at && at->a.kind == IR_GLOBAL && !at->a.global->is_thread_local ? at->a.global : NULL;
+    if (at->opcode == IR_CAST)
+        return tested_variable(block, at, &at->a);
+    if (at->opcode != IR_BINARY || at->operator < IR_EQUAL ||
+        (at->operator < IR_LESS && at->a.kind != IR_INTEGER && at->b.kind != IR_INTEGER))
+        return NULL;
+    const IrGlobal *left = tested_variable(block, at, &at->a);
+    return left ? left : tested_variable(block, at, &at->b);
+}
+
+static const ApiFunction *api_of(const Engine *engine, const IrInstruction *at) {
+    return at->opcode == IR_CALL && at->a.kind == IR_FUNCTION
+               ? function_api(&engine->graph, at->a.function, at->argument_count)
+               : NULL;
+}
+
+/* What the call sets up for the current device alone, or NULL. */
+static const char *device_state(const ApiFunction *api) {
+    if (api->action == API_SET_FUNCTION_ATTRIBUTE)
+        return "a kernel's attribute";
+    if (api->action == API_COPY && api_position(api, ARG_DST_SYMBOL) >= 0)
+        return "a device variable";
+    const ApiHandle *handle = api_handle_made_by(api);
+    return handle && handle->is_bound_to_device ? handle->noun : NULL;
+}
+
+static void search_call(const Search *search, const IrFunction *caller, const IrInstruction *at, int depth);
+
+static void search_function(const Search *search, const IrFunction *function, int depth) {
+    FunctionInfo *info = function_info(&search->engine->graph, function);
+    if (!info || !(info->effects & EFFECT_CUDA) || info->effects & EFFECT_SELECTS_DEVICE || depth > MAX_DEPTH ||
+        !g_hash_table_add(search->visited, info))
+        return;
+    FOR_EACH_INSTRUCTION (at, info->function)
+        search_call(search, info->function, at, depth);
+}
+
+static void search_call(const Search *search, const IrFunction *caller, const IrInstruction *at, int depth) {
+    const ApiFunction *api = api_of(search->engine, at);
+    if (!api && at->opcode == IR_CALL && at->a.kind == IR_FUNCTION)
+        search_function(search, at->a.function, depth + 1);
+    if (!api || !device_state(api))
+        return;
+    Finding *finding =
+        finding_at((Site){&at->location, &(Context){.function = caller}}, RULE_DEVICE_SETUP_ONCE, SEVERITY_WARNING,
+                   "%s sets up %s once for the process, but each device has its own", api->name, device_state(api));
+    finding_note_at(finding, (Site){search->guard, NULL}, "this lets it run on the first device only");
+    finding_commit(search->engine, finding);
+}
+
+/* Marks the blocks that follow `first` without going round a loop. */
+static void mark_onward(const FunctionInfo *info, const Flow *flow, int32_t first, bool *marks) {
+    marks[first] = true;
+    for (uint32_t position = flow->position[first]; position < flow->count; position++) {
+        const IrBlock *block = &info->function->blocks[flow->order[position]];
+        if (!marks[flow->order[position]] || block->exit > IR_BRANCH)
+            continue;
+        marks[block->next] |= flow->position[block->next] > position;
+        if (block->exit == IR_BRANCH)
+            marks[block->otherwise] |= flow->position[block->otherwise] > position;
+    }
+}
+
+static bool sets(const IrInstruction *at, const IrGlobal *flag) {
+    bool is_stored = at->opcode == IR_STORE && at->a.kind == IR_GLOBAL && at->a.global == flag;
+    return is_stored || (at->opcode == IR_CALL && at->argument_count && at->arguments[0].kind == IR_GLOBAL &&
+                         at->arguments[0].global == flag);
+}
+
+static bool minds_device(const Engine *engine, const IrInstruction *at) {
+    const ApiFunction *api = api_of(engine, at);
+    const FunctionInfo *callee = at->a.kind == IR_FUNCTION ? function_info(&engine->graph, at->a.function) : NULL;
+    return (api && (api->action == API_SET_DEVICE || api->action == API_SET_CONTEXT)) ||
+           (callee && callee->effects & EFFECT_SELECTS_DEVICE);
+}
+
+static void search_side(const Search *search, FunctionInfo *info, const IrGlobal *flag, int32_t side,
+                        int32_t other_side) {
+    const IrFunction *function = info->function;
+    g_autofree bool *here = g_new0(bool, function->block_count), *there = g_new0(bool, function->block_count);
+    mark_onward(info, function_flow(info), side, here);
+    mark_onward(info, function_flow(info), other_side, there);
+    bool is_set = false, selects = false;
+    FOR_EACH_INSTRUCTION (at, function) {
+        bool is_guarded = here[block - function->blocks] && !there[block - function->blocks];
+        is_set |= is_guarded && sets(at, flag) &&
+                  !(at->opcode == IR_STORE && at->b.kind == IR_INTEGER && at->b.integer == 0 &&
+                    flag->type->kind == IR_TYPE_POINTER);
+        selects |= is_guarded && minds_device(search->engine, at);
+    }
+    FOR_EACH_INSTRUCTION (at, function)
+        if (is_set && !selects && here[block - function->blocks] && !there[block - function->blocks])
+            search_call(search, function, at, 0);
+}
+
+static void search_call_once(const Search *search, const IrInstruction *at) {
+    const IrOperand *callable = &at->arguments[1];
+    const IrType *closure = type_target(callable->type);
+    if (callable->kind == IR_FUNCTION)
+        search_function(search, callable->function, 0);
+    for (uint32_t i = 0; closure && i < closure->method_count; i++)
+        search_function(search, closure->methods[i], 0);
+}
+
+static bool is_call_once(const IrInstruction *at) {
+    return at->opcode == IR_CALL && at->a.kind == IR_FUNCTION && at->argument_count > 1 &&
+           g_str_equal(function_short_name(at->a.function), "call_once") && at->arguments[0].kind == IR_GLOBAL &&
+           !at->arguments[0].global->is_thread_local;
+}
+
+static bool selects_in_loop(const Engine *engine, FunctionInfo *info) {
+    const Flow *flow = info->function->block_count <= FLOW_MAX_BLOCKS ? function_flow(info) : NULL;
+    for (uint32_t position = 0, loop_end = 0; flow && position < flow->count; position++) {
+        const IrBlock *block = &info->function->blocks[flow->order[position]];
+        loop_end = MAX(loop_end, flow->loop_end[position]);
+        for (uint32_t i = 0; position < loop_end && i < block->instruction_count; i++)
+            if (minds_device(engine, &block->instructions[i]))
+                return true;
+    }
+    return false;
+}
+
+/* A library can be called on any device. A program shows whether it goes through several on its way here. */
+static bool can_run_on_several(const Engine *engine, FunctionInfo *info, int depth) {
+    bool can = !info->is_reached_from_main || (info->effects & EFFECT_SELECTS_DEVICE && selects_in_loop(engine, info));
+    for (guint i = 0; !can && depth < MAX_DEPTH && i < info->callers->len; i++)
+        can = can_run_on_several(engine, info->callers->pdata[i], depth + 1);
+    return can;
+}
+
+static bool check_definition(const Definition *definition) {
+    FunctionInfo *info = definition->info;
+    const IrFunction *function = info->function;
+    if (!(info->effects & EFFECT_CUDA) || !info->own_globals->len || function->block_count > FLOW_MAX_BLOCKS ||
+        (definition->engine->graph.program->main && !info->is_reached_from_main) ||
+        !can_run_on_several(definition->engine, info, 0))
+        return false;
+    g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
+    const Flow *flow = function_flow(info);
+    for (uint32_t position = 0; position < flow->count; position++) {
+        const IrBlock *block = &function->blocks[flow->order[position]];
+        const IrInstruction *end = block->instructions + block->instruction_count;
+        for (const IrInstruction *at = block->instructions; at < end; at++)
+            if (is_call_once(at))
+                search_call_once(&(Search){definition->engine, &at->location, visited}, at);
+        const IrGlobal *flag = block->exit == IR_BRANCH ? tested_variable(block, end, &block->value) : NULL;
+        Search search = {definition->engine, &block->location, visited};
+        if (flag) {
+            search_side(&search, info, flag, block->next, block->otherwise);
+            search_side(&search, info, flag, block->otherwise, block->next);
+        }
+    }
+    return false;
+}
+
+const Check device_setup_once = {.definition = check_definition};

@@ -1,0 +1,117 @@
+#include "analyzer/checks/common/describe.h"
+
+extern const Check missing_device_guard;
+
+typedef struct {
+    int selecting;
+    int other;
+} Habit;
+
+typedef struct {
+    GRegex *device_name;
+    GHashTable *with_accessor; /* the names of the classes that have a method for their device */
+    GHashTable *habits;        /* a class's name to the Habit of its public methods that launch */
+} Carriers;
+
+static bool names_device(const Carriers *carriers, const char *name) {
+    return name && g_regex_match(carriers->device_name, name, 0, NULL);
+}
+
+static void survey_method(Carriers *carriers, const FunctionInfo *info) {
+    const IrFunction *method = info->function;
+    if (method->kind == IR_METHOD && method->parameter_count == 1 &&
+        names_device(carriers, function_short_name(method)))
+        g_hash_table_add(carriers->with_accessor, (void *)method->owner->name);
+    if (!method->is_public || !(info->effects & (EFFECT_LAUNCHES | EFFECT_SELECTS_DEVICE)))
+        return;
+    Habit *habit = g_hash_table_lookup(carriers->habits, method->owner->name);
+    if (!habit)
+        g_hash_table_insert(carriers->habits, (void *)method->owner->name, habit = g_new0(Habit, 1));
+    ++*(info->effects & EFFECT_SELECTS_DEVICE ? &habit->selecting : &habit->other);
+}
+
+static const Carriers *carriers_of(const Engine *engine) {
+    Carriers *carriers = check_data(engine, &missing_device_guard);
+    if (carriers->device_name)
+        return carriers;
+    *carriers =
+        (Carriers){g_regex_new("(?i)^(m_?|_|get_?)?(cuda_?)?(device|dev|gpu)_?(id|index|idx|ordinal|number)?_?$",
+                               G_REGEX_RAW, 0, NULL),
+                   g_hash_table_new(NULL, NULL), g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, engine->graph.functions);
+    for (void *info; g_hash_table_iter_next(&all, NULL, &info);)
+        if (((const FunctionInfo *)info)->function->owner)
+            survey_method(carriers, info);
+    return carriers;
+}
+
+/* It holds memory, and says on which device. */
+static bool carries_device(const Engine *engine, const IrType *record) {
+    if (type_meaning(&engine->graph, record) == MEANS_TENSOR)
+        return true;
+    const Carriers *carriers = carriers_of(engine);
+    bool has_memory = false, has_device = g_hash_table_contains(carriers->with_accessor, record->name);
+    for (const IrField *field = record->fields; field < record->fields + record->field_count; field++) {
+        has_memory |= field->type->kind == IR_TYPE_POINTER;
+        has_device |=
+            field->type->kind == IR_TYPE_INTEGER && field->type->size > 1 && names_device(carriers, field->name);
+    }
+    return has_memory && has_device;
+}
+
+/* An object may be bound to its device once, by its constructor, so `this` counts only if most methods select. */
+static const IrLocal *device_parameter(const Engine *engine, const IrFunction *entry) {
+    for (uint32_t i = 0; i < entry->parameter_count; i++) {
+        const IrType *record = type_target(entry->locals[i].type);
+        if (!record || record->kind != IR_TYPE_RECORD || !carries_device(engine, record))
+            continue;
+        if (i > 0 || entry->kind == IR_PLAIN_FUNCTION)
+            return &entry->locals[i];
+        const Habit *habit = g_hash_table_lookup(carriers_of(engine)->habits, record->name);
+        if (entry->kind == IR_METHOD && habit && habit->selecting > habit->other)
+            return &entry->locals[i];
+    }
+    return NULL;
+}
+
+/* A function whose address is taken is one that a binding exports. */
+static bool is_entry_point(const FunctionInfo *info) {
+    return !info->is_reached_from_main &&
+           (info->is_called_indirectly || (info->function->is_public && !info->callers->len));
+}
+
+static bool launches_or_allocates(const Call *call) {
+    if (!call->api)
+        return call->instruction->opcode == IR_LAUNCH;
+    return call_is(call, API_LAUNCH) ||
+           (call_is(call, API_ALLOCATE) && call->api->space == SPACE_DEVICE && !call_has(call, API_ASYNC));
+}
+
+static bool check_call(const Call *call) {
+    State *state = call->state;
+    const Engine *engine = state->engine;
+    if (engine->root_kind != ROOT_FUNCTION || state->thread.selected.location || state->process.ran_unseen_code ||
+        !launches_or_allocates(call) || path_has_claimed(state, RULE_MISSING_DEVICE_GUARD))
+        return false;
+    const IrFunction *entry = context_root(current_site(state).context)->function;
+    const FunctionInfo *info = function_info(&engine->graph, entry);
+    const IrLocal *carrier =
+        is_entry_point(info) && !(info->effects & EFFECT_SELECTS_DEVICE) ? device_parameter(engine, entry) : NULL;
+    if (!carrier)
+        return false;
+    Finding *finding = claim(state, (Claim){.rule = RULE_MISSING_DEVICE_GUARD},
+                             "%s uses the current device, but '%s' has not selected that of '%s'", describe_call(call),
+                             entry->name, carrier->name ? carrier->name : "its argument");
+    finding_note_at(finding, (Site){&carrier->location, NULL}, "this may be on any device");
+    return false;
+}
+
+static void end(Engine *engine) {
+    Carriers *carriers = check_data(engine, &missing_device_guard);
+    g_clear_pointer(&carriers->device_name, g_regex_unref);
+    g_clear_pointer(&carriers->with_accessor, g_hash_table_unref);
+    g_clear_pointer(&carriers->habits, g_hash_table_unref);
+}
+
+const Check missing_device_guard = {.data_size = sizeof(Carriers), .end = end, .call = check_call};
