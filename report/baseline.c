@@ -113,21 +113,30 @@ static Entry *first_unused(const Baseline *baseline, Alike *alike, Severity leas
     return first;
 }
 
-/* Uses up the finding's entry. Its path is the finding's or the last components of that, the more the better, so that
+/* The finding's entry. Its path is the finding's or the last components of that, the more the better, so that
  * it matters neither where the checkout is nor where we are. A finding that has become more severe has none. */
-static bool claim_entry(Baseline *baseline, const Finding *finding, const char *context) {
+static Entry *find_entry(Baseline *baseline, const Finding *finding, const char *context) {
     g_autofree char *file = g_utf8_make_valid(finding_anchor(finding).file, -1);
     g_autoptr(GString) key = begin_entry_key(rule_get(finding->rule)->name, finding->function, finding->code, context);
     size_t start = key->len;
     for (const char *tail = file; tail; tail = strchr(tail, '/') ? strchr(tail, '/') + 1 : NULL) {
         g_string_append(g_string_truncate(key, start), tail);
         Entry *entry = first_unused(baseline, g_hash_table_lookup(baseline->alike, key->str), finding->severity);
-        if (entry) {
-            entry->used = true;
-            return true;
-        }
+        if (entry)
+            return entry;
     }
-    return false;
+    return NULL;
+}
+
+static bool claim_entry(Baseline *baseline, const Finding *finding, const char *context) {
+    Entry *entry = find_entry(baseline, finding, context);
+    if (entry)
+        entry->used = true;
+    return entry;
+}
+
+bool baseline_lists(Baseline *baseline, const Finding *finding) {
+    return find_entry(baseline, finding, NULL);
 }
 
 guint baseline_filter(Baseline *baseline, GPtrArray *findings, Sources *sources) {

@@ -212,6 +212,17 @@ void report_add(Report *report, Finding *finding) {
         g_free(key);
 }
 
+void report_append_if_failing(Report *report, Finding *finding, GString *text) {
+    g_autofree char *code = source_code(sources_get(report->results.sources, finding->place.file), finding->place.line);
+    finding->code = finding_keep(finding, code);
+    finding->severity = config_severity(report->config, finding);
+    if (report_disabled_rules(report) & RULE_SET_OF(finding->rule) || is_suppressed(report, finding) ||
+        (int)finding->severity < report->results.fail_level || report->options.write_baseline ||
+        (report->baseline && baseline_lists(report->baseline, finding)))
+        return;
+    text_append_finding(text, &(Results){.sources = report->results.sources}, finding);
+}
+
 void report_add_gap(Report *report, const char *file, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

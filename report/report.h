@@ -52,6 +52,8 @@ RuleSet report_disabled_rules(const Report *report);
 
 /* Takes the finding. A repeat at the same place raises the count, and the higher severity wins. */
 void report_add(Report *report, Finding *finding);
+/* Before the end: appends the finding as text, if it is going to fail the run. */
+void report_append_if_failing(Report *report, Finding *finding, GString *text);
 /* Names something that was not checked, which makes the run incomplete. `file` may be NULL. */
 void report_add_gap(Report *report, const char *file, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* Adds a line to the summary that leaves the run complete. */

@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""Times each workload plain, under cudaguard and under compute-sanitizer, and prints medians as Markdown.
+"""Times each workload plain, under cudaguard and under a peer, and prints medians as Markdown.
 
+The peer is compute-sanitizer, and for a training step PyTorch's own stream sanitizer.
 A host's speed drifts by more than cudaguard costs. So several processes of each kind stay alive and take short turns.
 """
 
@@ -15,7 +16,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 SANITIZER = ["compute-sanitizer", "--tool", "memcheck", "--log-file", "/dev/null"]
-SANITIZER_SHARE = 20  # it gets this much less work in each turn
+TORCH_SANITIZER = ["env", "TORCH_CUDA_SANITIZER=1"]
+SANITIZER_SHARE = 20  # a peer gets this much less work in each turn
 WARM_TURNS = 2
 
 Command = list[str]
@@ -54,7 +56,8 @@ def play(teams: list[list[Player]], turns: int) -> list[float]:
 def compare(label: str, command: Command, count: int, guard: Command, args: argparse.Namespace) -> str:
     teams = [[Player(prefix + command, count) for _ in range(args.processes)] for prefix in ([], guard)]
     if not args.no_peer:
-        teams.append([Player(SANITIZER + command, count // SANITIZER_SHARE)])
+        sanitizer = TORCH_SANITIZER if command[0] == sys.executable else SANITIZER
+        teams.append([Player(sanitizer + command, max(count // SANITIZER_SHARE, 2))])
     plain, guarded, *peer = play(teams, args.turns)
     return f"| {label} | {plain:.2f} us | {guarded / plain:.2f}x | {f'{peer[0] / plain:.1f}x' if peer else ''} |"
 
@@ -99,10 +102,12 @@ def build(folder: str, runtime: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cudaguard")
-    parser.add_argument("workloads", nargs="*", help="empty, shared, threads, busy, torch, start, memory; default: all")
+    parser.add_argument(
+        "workloads", nargs="*", help="empty, shared, threads, busy, small, large, streams, start, memory"
+    )
     parser.add_argument("--processes", type=int, default=3, help="plain ones, and as many guarded")
     parser.add_argument("--turns", type=int, default=11)
-    parser.add_argument("--no-peer", action="store_true", help="leave compute-sanitizer out")
+    parser.add_argument("--no-peer", action="store_true", help="leave the peers out")
     args = parser.parse_args()
     guard = [args.cudaguard, "--require-cuda", "--fail-on", "error", "-o", "/dev/null", "--"]
     training = [sys.executable, str(HERE / "training_step.py")]
@@ -115,12 +120,14 @@ def main() -> None:
             ),
             "threads": lambda: compare("the same, 16 threads", [loops, "threads"], 16_000, guard, args),
             "busy": lambda: compare("kernel that streams 150 MB", [loops, "busy"], 400, guard, args),
-            "torch": lambda: compare("small PyTorch training step", training, 60, guard, args),
+            "small": lambda: compare("small PyTorch training step", [*training, "small"], 60, guard, args),
+            "large": lambda: compare("one that keeps the GPU busy", [*training, "large"], 3, guard, args),
+            "streams": lambda: compare("the small one on three streams", [*training, "streams"], 40, guard, args),
             "start": lambda: compare_start(loops, guard, args),
             "memory": lambda: compare_memory(loops, guard),
         }
         subprocess.run(["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"], check=True)
-        print("\n| | plain | cudaguard | compute-sanitizer |\n|---|---|---|---|")
+        print("\n| | plain | cudaguard | peer |\n|---|---|---|---|")
         for name in args.workloads or rows:
             print(rows[name](), flush=True)
 

@@ -43,6 +43,17 @@ StackId channel_stack_in_kernel(const char *frames, StackId launch);
 /* The return addresses, innermost first, and how many they are. They last as long as the process. */
 size_t channel_stack_frames(StackId stack, void *const **frames);
 
+/* Python's frames continue a native stack. They are a chain of stacks with one frame each, keyed by the reader. */
+typedef StackId PythonReader(void);
+/* From now on each captured stack ends in what the reader gives. */
+void channel_read_python_with(PythonReader *reader);
+StackId channel_python_find(uint64_t key);
+/* `frame` is spelled as one inside a kernel. */
+StackId channel_python_add(uint64_t key, const char *frame, StackId outer);
+bool channel_stack_has_python(StackId stack);
+/* Whether one of its Python frames has this in its file's name. */
+bool channel_stack_has_file(StackId stack, const char *part);
+
 /* Findings. */
 
 /* In a message, stands for the subject's name in the user's source, quoted, or where that is unknown for `otherwise`:
@@ -101,6 +112,10 @@ FindingId channel_send(const ChannelFinding *finding);
 /* Takes back one occurrence; a finding with none left is not reported. For what must be said before a call that may
  * crash, and is then said better or not at all. */
 void channel_withdraw(FindingId finding);
+
+/* Has the launcher put the findings since the last question down to a test, which may be "". Returns those that fail
+ * the run, as text, or "". It waits for the answer, which lasts until the next question. */
+const char *channel_ask_verdict(const char *test);
 
 /* The summary. The same text is shown once, however many times and processes send it. */
 

@@ -4,12 +4,15 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <time.h>
 
 enum { SLOT_BITS = 14, MAX_PROBES = 256, REMEMBERED_LINES = 1024, LINE_BYTES = 1024 };
 _Static_assert(BOARD_FINDINGS < 1 << SLOT_BITS, "a finding's id holds its slot plus one");
 
 /* So low that no number of repeats brings it back. */
 static const int64_t superseded = INT64_MIN / 2;
+
+static atomic_bool has_news; /* since the last question */
 
 /* The board's number makes an id from before a fork harmless. */
 static FindingId finding_id(const Attachment *attachment, int slot) {
@@ -41,6 +44,7 @@ FindingId channel_repeat(RuleId rule, Severity severity, StackId stack) {
     if (slot < 0 || attachment->board->occurrences[slot] == 0)
         return 0;
     attachment->board->occurrences[slot]++;
+    has_news = true;
     return finding_id(attachment, slot);
 }
 
@@ -94,6 +98,7 @@ FindingId channel_send(const ChannelFinding *finding) {
     *own += finding->count ? (int64_t)finding->count : 1;
     if (replaced && replaced != own)
         *replaced = superseded;
+    has_news = true;
     return finding_id(attachment, slot);
 }
 
@@ -102,6 +107,23 @@ void channel_withdraw(FindingId finding) {
     _Atomic int64_t *occurrences = attachment ? occurrences_of(attachment, finding) : NULL;
     if (occurrences)
         --*occurrences;
+}
+
+/* The first answer may take the launcher many seconds, to read a framework's symbols. */
+const char *channel_ask_verdict(const char *test) {
+    enum { PATIENCE_MILLISECONDS = 120000 };
+    static _Atomic uint32_t questions;
+    KEEP_ERRNO;
+    const Attachment *attachment = atomic_exchange(&has_news, false) ? run_attach() : NULL;
+    QuestionRecord question = {++questions};
+    if (!attachment || !run_append(RECORD_QUESTION, attachment->number, &question, sizeof question, &test, 1))
+        return "";
+    for (int waited = 0; waited < PATIENCE_MILLISECONDS && kill(run_file()->launcher, 0) == 0; waited++) {
+        if (attachment->board->answered == question.number)
+            return attachment->board->verdict;
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
+    return "";
 }
 
 /* The launcher drops repeats; remembering recent lines only keeps a loop from filling the log. */

@@ -32,6 +32,7 @@ enum {
     BOARD_THREADS = 256,
     BOARD_FINDINGS = 8192,
     STACK_DEPTH = 64,
+    VERDICT_BYTES = 16384,
     RECORD_MAGIC = 0x64726775,
     RECORD_TEXT_BYTES = 4096, /* longer texts are cut */
 };
@@ -62,6 +63,8 @@ typedef struct {
     _Atomic int32_t has_cupti;
     ThreadSlot threads[BOARD_THREADS];
     _Atomic int64_t occurrences[BOARD_FINDINGS]; /* a finding with fewer than one is not reported */
+    _Atomic uint32_t answered; /* the launcher writes the number of a question here, after its verdict */
+    char verdict[VERDICT_BYTES];
 } Board;
 
 /* A record is a header, its type's struct, and texts that each end in a NUL. An absent text is empty. */
@@ -74,6 +77,7 @@ typedef enum {
     RECORD_GAP,
     RECORD_REMARK,
     RECORD_PROGRESS,
+    RECORD_QUESTION,
     RECORD_DRIVER_OPENER /* text: its path */
 } RecordType;
 
@@ -105,10 +109,12 @@ typedef struct {
     uint64_t address : 48;
 } RecordFrame;
 
-/* Text: the frames inside a kernel that come before these. */
+/* Text: the frames inside a kernel that come before these, or a Python frame. */
 typedef struct {
     StackId stack;
     uint32_t depth;
+    StackId outer; /* the Python frames that follow, which have been sent before */
+    uint32_t is_python;
     RecordFrame frames[STACK_DEPTH];
 } StackRecord;
 
@@ -139,6 +145,11 @@ enum { RECORD_MAX_TEXTS = 3 + 2 * (1 + CHANNEL_MAX_NOTES) };
 typedef struct {
     uint64_t done, blocks, milliseconds;
 } ProgressRecord;
+
+/* Text: the test. */
+typedef struct {
+    uint32_t number;
+} QuestionRecord;
 
 /* Texts: call and status. */
 typedef struct {

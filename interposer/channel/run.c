@@ -160,7 +160,7 @@ bool run_append(RecordType type, uint32_t board, const void *body, size_t size, 
         syscall(SYS_close, log);
     if (!written)
         run_note_loss();
-    else if (type == RECORD_MODULE || type == RECORD_DRIVER_OPENER)
+    else if (type == RECORD_MODULE || type == RECORD_DRIVER_OPENER || type == RECORD_QUESTION)
         kill(run_file()->launcher, WAKE_SIGNAL);
     return written;
 }

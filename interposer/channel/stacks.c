@@ -8,13 +8,16 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
-enum { BUCKETS = 1 << 14, ARENA_WORDS = 1 << 24 };
+enum { BUCKETS = 1 << 16, ARENA_WORDS = 1 << 24 };
 
 typedef struct {
     uint64_t hash;
     StackId next;
     uint32_t depth;
     _Atomic uint32_t sent_by;
+    StackId native; /* whose frames it shares, in place of its own */
+    StackId outer;  /* the Python frames that follow */
+    bool is_python;
     void *frames[]; /* then as many of RecordFrame, and the text of the frames in a kernel */
 } Stack;
 
@@ -25,6 +28,7 @@ typedef struct {
 } Depot;
 
 static Depot *_Atomic depot;
+static PythonReader *_Atomic read_python;
 
 static Depot *get_depot(void) {
     Depot *known = depot, *made = known ? NULL : run_allocate(sizeof *made);
@@ -51,7 +55,8 @@ static char *kernel_frames(Stack *stack) {
 static StackId find(StackId id, uint64_t hash, void *const *frames, size_t depth) {
     for (; id; id = stack_at(id)->next) {
         const Stack *stack = stack_at(id);
-        if (stack->hash == hash && stack->depth == depth && memcmp(stack->frames, frames, depth * sizeof *frames) == 0)
+        if (stack->hash == hash && stack->depth == depth &&
+            (!depth || memcmp(stack->frames, frames, depth * sizeof *frames) == 0))
             break;
     }
     return id;
@@ -75,19 +80,25 @@ static StackId store(uint64_t hash, void *const *frames, size_t depth, const cha
     return (StackId)offset + 1;
 }
 
-/* The text is told apart by the hash alone. */
-static StackId intern_with(void *const *frames, size_t depth, const char *text) {
-    if ((!depth && !*text) || !get_depot())
+typedef struct {
+    StackId native, outer;
+    bool is_python;
+} Links;
+
+/* The text and the links are told apart by the hash alone. */
+static StackId intern_as(uint64_t hash, void *const *frames, size_t depth, const char *text, Links links) {
+    if (!get_depot())
         return 0;
-    uint64_t hash = depth + hash_text(text);
-    for (size_t i = 0; i < depth; i++)
-        hash = hash_word(hash, (uintptr_t)frames[i]);
     _Atomic StackId *bucket = &depot->buckets[hash % BUCKETS];
     StackId head = *bucket, made = 0, known;
     while (!(known = find(head, hash, frames, depth))) {
         if (!made && !(made = store(hash, frames, depth, text)))
             return 0;
-        stack_at(made)->next = head;
+        Stack *stack = stack_at(made);
+        stack->next = head;
+        stack->native = links.native;
+        stack->outer = links.outer;
+        stack->is_python = links.is_python;
         if (atomic_compare_exchange_strong(bucket, &head, made))
             return made;
     }
@@ -95,12 +106,51 @@ static StackId intern_with(void *const *frames, size_t depth, const char *text) 
 }
 
 static StackId intern(void *const *frames, size_t depth) {
-    return intern_with(frames, depth, "");
+    uint64_t hash = depth;
+    for (size_t i = 0; i < depth; i++)
+        hash = hash_word(hash, (uintptr_t)frames[i]);
+    return depth ? intern_as(hash, frames, depth, "", (Links){0}) : 0;
+}
+
+static StackId join(const char *text, StackId native, StackId outer) {
+    uint64_t hash = hash_word(hash_text(text), (uint64_t)native << 32 | outer);
+    return intern_as(hash, NULL, 0, text, (Links){native, outer, false});
+}
+
+static StackId native_part(StackId stack) {
+    return stack && stack_at(stack)->native ? stack_at(stack)->native : stack;
 }
 
 StackId channel_stack_in_kernel(const char *frames, StackId launch) {
-    return intern_with(launch ? stack_at(launch)->frames : (void *[]){NULL}, launch ? stack_at(launch)->depth : 0,
-                       frames);
+    return join(frames, native_part(launch), launch ? stack_at(launch)->outer : 0);
+}
+
+static StackId with_python(StackId native) {
+    PythonReader *reader = atomic_load_explicit(&read_python, memory_order_acquire);
+    StackId outer = reader && native ? reader() : 0;
+    return outer ? join("", native, outer) : native;
+}
+
+void channel_read_python_with(PythonReader *reader) {
+    read_python = reader;
+}
+
+StackId channel_python_find(uint64_t key) {
+    return depot ? find(depot->buckets[key % BUCKETS], key, NULL, 0) : 0;
+}
+
+StackId channel_python_add(uint64_t key, const char *frame, StackId outer) {
+    return intern_as(key, NULL, 0, frame, (Links){0, outer, true});
+}
+
+bool channel_stack_has_python(StackId stack) {
+    return stack && stack_at(stack)->outer;
+}
+
+bool channel_stack_has_file(StackId stack, const char *part) {
+    while (stack && !(stack_at(stack)->is_python && strstr(kernel_frames(stack_at(stack)), part)))
+        stack = stack_at(stack)->outer;
+    return stack;
 }
 
 __attribute__((noinline)) static StackId unwind_from(void *const *base) {
@@ -118,7 +168,7 @@ __attribute__((noinline)) StackId channel_stack_capture(void) {
     if (!stack)
         stack = unwind_from(base);
     __asm__ volatile(""); /* a tail call would give up the frame at `base` */
-    return stack;
+    return with_python(stack);
 }
 
 /* A frame that uses alloca has no fixed size, and an old return address may lie in it. So the memory of earlier stacks
@@ -149,25 +199,35 @@ StackId channel_stack_of_fault(const void *context) {
     while (first < depth && frames[first] != instruction)
         first++;
     if (first == depth)
-        return intern((void *[]){instruction + 1}, 1);
+        return with_python(intern((void *[]){instruction + 1}, 1));
     frames[first] = instruction + 1;
-    return intern(frames + first, depth - first < STACK_DEPTH ? (size_t)(depth - first) : STACK_DEPTH);
+    return with_python(intern(frames + first, depth - first < STACK_DEPTH ? (size_t)(depth - first) : STACK_DEPTH));
 }
 
 size_t channel_stack_frames(StackId stack, void *const **frames) {
+    stack = native_part(stack);
     *frames = stack ? stack_at(stack)->frames : NULL;
     return stack ? stack_at(stack)->depth : 0;
 }
 
-void stack_send(const Attachment *attachment, StackId id) {
-    Stack *stack = id ? stack_at(id) : NULL;
-    if (!stack || stack->sent_by == attachment->number)
-        return;
-    StackRecord record = {.stack = id, .depth = stack->depth};
-    for (uint32_t i = 0; i < stack->depth; i++) {
-        record.frames[i] = located_frames(stack)[i];
+static void send_one(const Attachment *attachment, StackId id) {
+    Stack *stack = stack_at(id), *native = stack_at(native_part(id));
+    StackRecord record = {.stack = id, .depth = native->depth, .outer = stack->outer, .is_python = stack->is_python};
+    for (uint32_t i = 0; i < native->depth; i++) {
+        record.frames[i] = located_frames(native)[i];
         module_send(attachment, record.frames[i].module);
     }
     if (run_append(RECORD_STACK, attachment->number, &record, sizeof record, (const char *[]){kernel_frames(stack)}, 1))
         stack->sent_by = attachment->number;
+}
+
+/* The outermost that has not been sent goes first. */
+void stack_send(const Attachment *attachment, StackId id) {
+    for (StackId sent = 0; id && sent != id && stack_at(id)->sent_by != attachment->number;) {
+        StackId next = id;
+        for (StackId outer;
+             (outer = stack_at(next)->outer) && outer != sent && stack_at(outer)->sent_by != attachment->number;)
+            next = outer;
+        send_one(attachment, sent = next);
+    }
 }

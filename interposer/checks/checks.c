@@ -14,14 +14,9 @@ static void run(Check *const *checks, Call *call) {
 void checks_before(Call *call) {
     static Check *const of_any_call[] = {check_fork,    check_callback,  check_teardown,       check_handles,
                                          check_objects, check_selection, check_handle_devices, NULL};
-    static Check *const of_memory[] = {check_released_memory,
-                                       check_graph_loans,
-                                       check_pointer_devices,
-                                       check_sizes,
-                                       check_copy,
-                                       check_kernel_arguments,
-                                       check_races,
-                                       NULL};
+    static Check *const of_memory[] = {check_released_memory, check_graph_loans,  check_pointer_devices,
+                                       check_sizes,           check_copy,         check_kernel_arguments,
+                                       check_races,           check_graph_blocks, NULL};
     static Check *const of_others[] = {check_result_places, check_sizes, check_races, NULL};
     check_carrying_on(call);
     run(of_any_call, call);

@@ -5,11 +5,17 @@
 
 #include "interposer/state/call.h"
 #include "interposer/state/loans.h"
+#include "interposer/state/operation.h"
 #include "interposer/state/submissions.h"
 
 /* Whatever may crash or hang the call is found before it; what only its status proves is found after it. */
 void checks_before(Call *call);
 void checks_after(Call *call);
+
+/* A framework's operator that has launched kernels returns. */
+void check_operation(const Operation *operation);
+/* A part of it. Returns whether there is a race. */
+bool check_operand_race(const Operation *operation, const Touch *touch, const Allocation *allocation);
 
 /* What host code does outside CUDA's calls. */
 typedef struct {
@@ -22,6 +28,8 @@ typedef struct {
 } HostAccess;
 
 void check_host_access(const HostAccess *access);
+/* An access meets a copy whose pages are watched. */
+void check_watched_access(const HostAccess *access, const Access *copy);
 /* `call` is the CUDA call that the thread is in, or NULL. */
 void check_host_fault(const HostAccess *access, Call *call);
 /* The driver has crashed outside any call that was reported. `words` are the top of the thread's stack. */
@@ -78,6 +86,7 @@ void check_kernel_arguments(Call *call);
 void check_kernel_fault(Call *call);
 void check_launch_config(Call *call);
 void check_races(Call *call);
+void check_graph_blocks(Call *call);
 void check_capture(Call *call);
 void check_strays(Call *call);
 void check_stale_error(Call *call);

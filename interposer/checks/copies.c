@@ -102,14 +102,22 @@ static size_t host_room(const Touch *touch) {
                                                                    : room;
 }
 
+/* A pool may clear all of a block that it rounded up. */
+static size_t room_in(const Allocation *allocation, const Touch *touch) {
+    size_t offset = touch->address - memory_start(allocation);
+    bool takes_slack = offset >= memory_used(allocation) || (touch->bytes == memory_size(allocation) && !offset);
+    return (takes_slack ? memory_size(allocation) : memory_used(allocation)) - offset;
+}
+
 /* A neighbouring mapping or registration may continue this one, so for those a failure has to confirm it. */
 static void check_bounds(Call *call, const Use *use) {
     const Allocation *allocation = use->allocation;
     if (allocation && !call->has_returned &&
         (allocation->source == SOURCE_MAPPED || allocation->source == SOURCE_REGISTERED))
         return;
-    size_t room =
-        allocation ? memory_start(allocation) + memory_size(allocation) - use->touch.address : host_room(&use->touch);
+    if (allocation && allocation->replayed)
+        return;
+    size_t room = allocation ? room_in(allocation, &use->touch) : host_room(&use->touch);
     if (room && use->touch.bytes > room)
         report_overrun(call, use, allocation, room);
 }

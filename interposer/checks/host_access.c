@@ -7,6 +7,7 @@
 #include "interposer/state/callbacks.h"
 #include "interposer/state/status.h"
 #include "interposer/state/threads.h"
+#include "interposer/state/watches.h"
 
 static Draft *draft_of_access(const HostAccess *access, RuleId rule) {
     return draft_at(access->stack ? access->stack : channel_stack_capture(), rule, SEVERITY_ERROR);
@@ -33,22 +34,35 @@ static void report_access(const HostAccess *access, const Allocation *allocation
 static bool conflicts(const HostAccess *access, const Access *work) {
     const Touch *touch = &work->touch;
     return !work->moment.timeline->capture && !order_is_complete(work->moment) && touch->extent != EXTENT_SOMEWHERE &&
-           touch->mode != TOUCH_ALLOCATES && (access->writes || touch->mode == TOUCH_WRITES) &&
-           touch->address < access->address + access->bytes && access->address < touch->address + touch->bytes;
+           touch->extent != EXTENT_STRIDED && touch->mode != TOUCH_ALLOCATES &&
+           (access->writes || touch->mode == TOUCH_WRITES) && touch->address < access->address + access->bytes &&
+           access->address < touch->address + touch->bytes;
 }
 
-static void check_unfinished_work(const HostAccess *access, const Allocation *allocation) {
-    const Access *work = allocation->accesses;
-    while (work && !conflicts(access, work))
-        work = work->older;
-    if (!work || module_of_caller(work->touch.stack).owner != OWNER_PROGRAM)
-        return;
+static void report_unfinished(const HostAccess *access, const Allocation *allocation, const Access *work) {
     Draft *draft = draft_of_access(access, RULE_MISSING_SYNC);
     if (!draft)
         return;
     say_access(draft, access, allocation, " while the GPU may still be using it");
     draft_note(draft, work->touch.stack, "nothing has waited for this %s", work->touch.kernel ? "kernel" : "copy");
     draft_send(draft);
+}
+
+static void check_unfinished_work(const HostAccess *access, const Allocation *allocation) {
+    const Access *work = allocation->accesses,
+                 *watched = watches_conflict(access->address, access->bytes, access->writes);
+    while (work && !conflicts(access, work))
+        work = work->older;
+    if (watched)
+        report_unfinished(access, allocation, watched);
+    else if (work && module_of_caller(work->touch.stack).owner == OWNER_PROGRAM)
+        report_unfinished(access, allocation, work);
+}
+
+void check_watched_access(const HostAccess *access, const Access *copy) {
+    const Allocation *allocation = memory_at(access->address);
+    if (allocation && !thread_role.is_drivers && !callbacks_are_waiting())
+        report_unfinished(access, allocation, copy);
 }
 
 void check_host_access(const HostAccess *access) {

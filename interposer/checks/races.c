@@ -3,6 +3,7 @@
 #include "interposer/checks/checks.h"
 #include "interposer/checks/draft.h"
 #include "interposer/checks/words.h"
+#include "interposer/state/touches.h"
 
 /* Up to this size, what two kernels both write is taken for an atomic counter or a flag. */
 enum { COUNTER_BYTES = 16 };
@@ -10,7 +11,7 @@ enum { HALO_SHARE = 8 };
 
 static bool covers(const Touch *touch, const Allocation *allocation) {
     return touch->extent == EXTENT_EXACT && touch->address == memory_start(allocation) &&
-           touch->bytes >= memory_size(allocation);
+           touch->bytes >= memory_used(allocation);
 }
 
 /* A stencil's kernel is told the whole size, and leaves the outer rows to an exchange in another stream. */
@@ -20,12 +21,23 @@ static bool is_halo_of(const Touch *part, const Touch *whole) {
                                               part->address >= whole->address + whole->bytes - edge);
 }
 
+/* PyTorch rounds a block up, and only its operators show by how much. */
+static bool nearly_covers(const Touch *touch, const Allocation *block) {
+    enum { ROUNDING = 512 };
+    return block->pool == POOL_PYTORCH && !block->is_trimmed && touch->extent == EXTENT_EXACT &&
+           touch->address == memory_start(block) && touch->bytes + ROUNDING > memory_size(block);
+}
+
+static bool surrounds(const Touch *outer, const Touch *vague, const Allocation *allocation) {
+    return covers(outer, allocation) || (nearly_covers(outer, allocation) && vague->address == outer->address) ||
+           (vague->is_operand && touch_contains(outer, vague) && !is_halo_of(vague, outer));
+}
+
 static bool overlaps(const Touch *one, const Touch *other, const Allocation *allocation) {
-    if (covers(one, allocation) || covers(other, allocation))
-        return true;
-    return one->extent != EXTENT_SOMEWHERE && other->extent != EXTENT_SOMEWHERE &&
-           one->address < other->address + other->bytes && other->address < one->address + one->bytes &&
-           !is_halo_of(one, other) && !is_halo_of(other, one);
+    if (one->extent == EXTENT_SOMEWHERE || other->extent == EXTENT_SOMEWHERE)
+        return surrounds(one, other, allocation) || surrounds(other, one, allocation);
+    return touches_meet(one, other) && (covers(one, allocation) || covers(other, allocation) ||
+                                        (!is_halo_of(one, other) && !is_halo_of(other, one)));
 }
 
 /* A parameter that merely is not const counts as written against a copy, but not against another kernel. */
@@ -34,8 +46,10 @@ static bool writes(const Touch *touch, const Touch *other) {
 }
 
 static bool conflicts(const Touch *one, const Touch *other, const Allocation *allocation) {
+    bool is_told =
+        (one->is_operand && one->extent == EXTENT_EXACT) || (other->is_operand && other->extent == EXTENT_EXACT);
     if (one->kernel && other->kernel && one->mode != TOUCH_READS && other->mode != TOUCH_READS &&
-        one->bytes <= COUNTER_BYTES)
+        one->bytes <= COUNTER_BYTES && !is_told)
         return false;
     return (writes(one, other) || writes(other, one)) && overlaps(one, other, allocation);
 }
@@ -53,29 +67,66 @@ static const char *deed(const Touch *touch) {
 /* Where kernels are executed, footprints.c compares what they really touch. */
 static bool is_left_to_execution(const Call *call, const Touch *one, const Touch *other) {
     return (one->kernel || other->kernel) && call_is_work(call) && other->mode != TOUCH_ALLOCATES &&
-           !call->timeline->capture && submissions_are_executed();
+           !call->timeline->capture && submissions_are_executed() && !one->is_operand && !other->is_operand;
+}
+
+/* The first from `other` on that races with the timeline's next work. */
+static const Access *rival_from(const Access *other, const Touch *touch, const Allocation *allocation,
+                                const Timeline *timeline) {
+    while (other && (other->moment.timeline->capture != timeline->capture || order_precedes(other->moment, timeline) ||
+                     !conflicts(touch, &other->touch, allocation)))
+        other = other->older;
+    return other;
+}
+
+static void tell_of_rival(Draft *draft, const Allocation *allocation, const Touch *rival) {
+    if (!rival->is_inherited) {
+        draft_story(draft, &allocation->resource);
+        draft_other_side(draft, rival->stack);
+        draft_note(draft, rival->stack, "this %s it in the other stream, and nothing orders the two", deed(rival));
+        if (memory_is_frameworks(allocation))
+            draft->finding.help = "make this stream wait for the other, with wait_stream or wait_event";
+        return;
+    }
+    draft_other_side(draft, rival->stack);
+    draft_note(draft, rival->stack, "this %s an earlier array in the other stream", deed(rival));
+    draft_note(draft, allocation->earlier_release, "that array was released here, with the work unfinished");
+    draft_note(draft, allocation->resource.created, "and its memory was handed out again here");
+    draft->finding.help = allocation->pool == POOL_PYTORCH
+                              ? "call record_stream on a tensor that another stream than its own uses, and let that "
+                                "stream wait for the tensor's own before the first use"
+                              : "keep an array until the stream that it was allocated on has waited for the others";
 }
 
 static void check_use(Call *call, const Use *use, const char *action) {
-    const Timeline *timeline = call->timeline;
-    for (const Access *other = use->allocation->accesses; other; other = other->older) {
-        if (other->moment.timeline->capture != timeline->capture || order_precedes(other->moment, timeline) ||
-            !conflicts(&use->touch, &other->touch, use->allocation) ||
-            is_left_to_execution(call, &use->touch, &other->touch) ||
-            (is_librarys(other->touch.stack) && is_librarys(call_stack(call))))
-            continue;
-        Draft *draft = draft_of(call, RULE_STREAM_RACE, SEVERITY_ERROR);
-        if (!draft)
-            return;
-        draft_say(draft, subject_of_use(call, use), "%s %s " NAMED " while another stream may still be using it",
-                  work_text(call).text, action, use->touch.address);
-        draft_story(draft, &use->allocation->resource);
-        draft_other_side(draft, other->touch.stack);
-        draft_note(draft, other->touch.stack, "this %s it in the other stream, and nothing orders the two",
-                   deed(&other->touch));
-        draft_send(draft);
+    const Access *other = use->allocation->accesses;
+    for (; (other = rival_from(other, &use->touch, use->allocation, call->timeline)); other = other->older)
+        if (!is_left_to_execution(call, &use->touch, &other->touch) &&
+            (other->touch.is_operand || !is_librarys(other->touch.stack) || !is_librarys(call_stack(call))))
+            break;
+    Draft *draft = other ? draft_of(call, RULE_STREAM_RACE, SEVERITY_ERROR) : NULL;
+    if (!draft)
         return;
+    draft_say(draft, subject_of_use(call, use), "%s %s " NAMED " while another stream may still be using it",
+              work_text(call).text, action, use->touch.address);
+    tell_of_rival(draft, use->allocation, &other->touch);
+    draft_send(draft);
+}
+
+/* Work that was queued after the operator's launch may have waited for it. */
+bool check_operand_race(const Operation *operation, const Touch *touch, const Allocation *allocation) {
+    const Access *other = allocation->accesses;
+    while ((other = rival_from(other, touch, allocation, operation->moment.timeline)) &&
+           other->moment.ticket > operation->moment.ticket)
+        other = other->older;
+    Draft *draft = other ? draft_at(operation->stack, RULE_STREAM_RACE, SEVERITY_ERROR) : NULL;
+    if (draft) {
+        draft_say(draft, (ChannelSubject){0}, "%s %s 0x%" PRIxPTR " while another stream may still be using it",
+                  operation->name, deed(touch), touch->address);
+        tell_of_rival(draft, allocation, &other->touch);
+        draft_send(draft);
     }
+    return other;
 }
 
 static void check_unordered_free(Call *call, const Allocation *allocation) {

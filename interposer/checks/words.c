@@ -143,7 +143,7 @@ Phrase resource_text(const Resource *resource) {
         return phrase("%s%s", kind_text(resource->kind), device.text);
     if (allocation->space == SPACE_ARRAY)
         return phrase("%s%s", space_text(allocation), device.text);
-    return phrase("%s (%zu bytes%s)", space_text(allocation), memory_size(allocation),
+    return phrase("%s (%zu bytes%s)", space_text(allocation), memory_used(allocation),
                   allocation->space == SPACE_DEVICE ? device.text : "");
 }
 

@@ -16,14 +16,14 @@ set_target_properties(guard_entries guard_calls guard_checks guard_state channel
 target_link_options(channel INTERFACE ${CMAKE_C_COMPILE_OPTIONS_IPO})
 
 add_library(cudaguard-library MODULE
-  cupti_library.c exports.c lifecycle.c next.c observer.c symbols.c
+  cupti_library.c cupti_slot.c exports.c lifecycle.c next.c observer.c symbols.c
   libc/allocator.c libc/buffers.c libc/loader.c libc/signals.c libc/waits.c)
 set_target_properties(cudaguard-library PROPERTIES OUTPUT_NAME cudaguard
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/versions.map)
 target_include_directories(cudaguard-library PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(cudaguard-library PRIVATE CUDA_PREFIX="${INSTALLED_CUDA_PREFIX}")
 target_compile_options(cudaguard-library PRIVATE -fno-plt)
-target_link_libraries(cudaguard-library PRIVATE guard_entries channel_exec channel inject)
+target_link_libraries(cudaguard-library PRIVATE guard_entries guard_python channel_exec channel inject)
 target_link_options(cudaguard-library PRIVATE -static-libgcc LINKER:--no-undefined LINKER:-z,nodelete LINKER:-z,now LINKER:-z,text LINKER:--exclude-libs,ALL
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/versions.map)
 add_dependencies(cudaguard cudaguard-library)

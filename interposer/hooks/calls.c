@@ -163,6 +163,8 @@ void call_end(Call *call, int status) {
         } while (status == cudaSuccess && decode_batch_part(call, -1));
         state_unlock();
     }
+    if (call_does(call, API_CREATE_STREAM) && process.has_streams)
+        lifecycle_note_stream();
     if (call->began)
         trace(call);
     channel_leave();

@@ -1,6 +1,9 @@
 #include "interposer/hooks/decode.h"
 
 #include "interposer/state/address_space.h"
+#include "interposer/state/process.h"
+#include "interposer/state/threads.h"
+#include "interposer/state/touches.h"
 
 #include <cuda.h>
 #include <driver_types.h>
@@ -127,12 +130,38 @@ static void decode_struct(Call *call, int index) {
     }
 }
 
+static void decode_array(Call *call, int index) {
+    const KernelParameter *parameter = &call->launch.kernel->parameters[index];
+    const int64_t *words = (const int64_t *)launch_argument(&call->launch, index);
+    size_t dimensions = parameter->size / sizeof *words / 2 - 1;
+    /* The first byte of each element stands for one whose size is not known. */
+    View view = {(uintptr_t)words[0],
+                 parameter->element_size ? parameter->element_size : 1,
+                 dimensions,
+                 words + 2,
+                 words + 2 + dimensions,
+                 1};
+    Use use = {.touch = {.kernel = true, .mode = parameter->mode, .is_operand = true},
+               .argument = (uint16_t)(index + 1)};
+    if (call->use_count == CALL_USES || !memory_may_be_tracked(view.address) || !touch_set_view(&use.touch, &view))
+        return;
+    if (parameter->kind == PARAMETER_INDEXED_ARRAY)
+        touch_set_partial(&use.touch);
+    call->uses[call->use_count++] = use;
+}
+
 void decode_kernel_arguments(Call *call) {
+    bool is_skipped = call->launch.kernel && call->launch.kernel->is_generic &&
+                      atomic_load_explicit(&process.skips_operators, memory_order_relaxed);
+    if (thread_role.operation || is_skipped)
+        return;
     for (int i = 0; i < launch_argument_count(&call->launch); i++) {
         ParameterKind kind = call->launch.kernel->parameters[i].kind;
         if (kind == PARAMETER_POINTER)
             add_argument(call, i, launch_value(&call->launch, i), 0);
         else if (kind == PARAMETER_OPAQUE)
             decode_struct(call, i);
+        else if (kind >= PARAMETER_ARRAY)
+            decode_array(call, i);
     }
 }

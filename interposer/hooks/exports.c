@@ -11,7 +11,7 @@ EXPORT(void, cudaguard_block_allocated, (const void *block, size_t bytes)) {
     int saved_errno = errno;
     StackId stack = channel_stack_capture();
     state_lock();
-    tracker_add_block((uintptr_t)block, bytes, stack);
+    tracker_add_block(POOL_PROGRAM, (uintptr_t)block, bytes, stack);
     state_unlock();
     errno = saved_errno;
 }

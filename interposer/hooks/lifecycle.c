@@ -7,12 +7,14 @@
 #include "interposer/hooks/libc/signals.h"
 #include "interposer/hooks/next.h"
 #include "interposer/hooks/unknown.h"
+#include "interposer/python/python.h"
 #include "interposer/state/driver.h"
 #include "interposer/state/heap.h"
 #include "interposer/state/modules.h"
 #include "interposer/state/process.h"
 #include "interposer/state/threads.h"
 #include "interposer/state/tracker.h"
+#include "interposer/state/watches.h"
 
 #include <alloca.h>
 #include <errno.h>
@@ -44,6 +46,7 @@ void lifecycle_connect(void) {
 static void before_fork(void) {
     StackId stack = channel_stack_capture();
     state_lock();
+    watches_end_finished(true);
     tracker_before_fork(stack);
 }
 
@@ -58,6 +61,7 @@ static void before_unloading(void) {
     if (state_is_mine()) /* a signal handler has called exit */
         return;
     state_lock();
+    watches_end_finished(true);
     tracker_unload((uintptr_t)&here & ~(sizeof(uintptr_t) - 1));
     state_unlock();
 }
@@ -71,12 +75,17 @@ void lifecycle_start(StackId first_call) {
     modules_locate_cuda();
     pthread_atfork(before_fork, state_unlock, in_child);
     (void)atexit(before_unloading);
+    python_note_cuda();
 }
 
 void lifecycle_note_activity(void) {
     uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
     deepest_frame = frame < deepest_frame ? frame : deepest_frame;
     heap_forget_dropped();
+}
+
+void lifecycle_note_stream(void) {
+    python_wake_operators();
 }
 
 /* What main held when it returned is not lost. So the exit handlers run below its frame, and leave that as it was. */
@@ -110,6 +119,7 @@ __attribute__((destructor)) static void finish(void) {
     if (!process.started || state_is_mine())
         return;
     cupti_check_coverage();
+    python_check_coverage();
     state_lock();
     check_leaks();
     state_unlock();

@@ -10,5 +10,7 @@ void lifecycle_connect(void);
 void lifecycle_start(StackId first_call);
 /* The main thread creates something or enqueues work, so it is not yet on its way out. */
 void lifecycle_note_activity(void);
+/* The program or its framework has made a stream. */
+void lifecycle_note_stream(void);
 
 #endif

@@ -1,5 +1,6 @@
 #include "interposer/hooks/subscriptions.h"
 
+#include "interposer/hooks/cupti_slot.h"
 #include "interposer/hooks/entries.h"
 #include "interposer/hooks/next.h"
 #include "interposer/hooks/unknown.h"
@@ -7,15 +8,11 @@
 #include <dlfcn.h>
 #include <errno.h>
 
-enum { CALLBACK_IDS = 1536 };
-
 typedef enum { WANTED_NEVER, WANTED_WHEN_WIDE, WANTED_ALWAYS } Wanted;
 
 static const CUpti_CallbackDomain domains[] = {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_CB_DOMAIN_RUNTIME_API};
 static Entry entries[2][CALLBACK_IDS];
 static const char *unknown_names[2][CALLBACK_IDS];
-static CUpti_SubscriberHandle subscriber;
-static __typeof__(&cuptiEnableCallback) enable;
 static atomic_bool are_few;
 static bool has_shared_runtime;
 
@@ -42,7 +39,7 @@ static void enable_those(Wanted least) {
     for (size_t i = 0; i < sizeof domains / sizeof *domains; i++)
         for (CUpti_CallbackId id = 1; id < CALLBACK_IDS; id++)
             if (unknown_names[i][id] || wanted(entry_at(domains[i], id)) >= least)
-                enable(1, subscriber, domains[i], id);
+                slot_enable(domains[i], id);
 }
 
 /* CUPTI also names functions that the driver does not export, and that only NVIDIA's own code calls. */
@@ -59,10 +56,9 @@ static void describe_entries(__typeof__(&cuptiGetCallbackName) get_name) {
 }
 
 CUptiResult subscriptions_begin(void *library, CUpti_CallbackFunc callback, bool is_preloaded) {
-    CUptiResult result = CUPTI(library, cuptiSubscribe)(&subscriber, callback, NULL);
+    CUptiResult result = slot_subscribe(library, callback);
     if (result != CUPTI_SUCCESS)
         return result;
-    enable = CUPTI(library, cuptiEnableCallback);
     result = CUPTI(library, cuptiGetCallbackName)(CUPTI_CB_DOMAIN_DRIVER_API, 1, &(const char *){NULL});
     if (result != CUPTI_SUCCESS)
         return result;

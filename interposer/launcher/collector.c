@@ -7,6 +7,7 @@
 #include "interposer/launcher/kernels.h"
 #include "interposer/launcher/log.h"
 #include "interposer/launcher/source/frames.h"
+#include "interposer/launcher/source/python.h"
 
 enum { RECORDS_IN_A_POLL = 20000 };
 
@@ -17,7 +18,8 @@ typedef struct {
     GHashTable *modules;  /* number -> Module */
     GHashTable *stacks;   /* StackId -> GArray of Address */
     GHashTable *findings; /* slot -> SentFinding */
-    GPtrArray *runtimes;  /* the paths of those that opened the driver unseen */
+    GPtrArray *python_frames;
+    GPtrArray *runtimes; /* the paths of those that opened the driver unseen */
 } Process;
 
 typedef struct {
@@ -43,6 +45,7 @@ static void process_free(Process *process) {
     g_hash_table_unref(process->modules);
     g_hash_table_unref(process->stacks);
     g_hash_table_unref(process->findings);
+    g_ptr_array_unref(process->python_frames);
     g_ptr_array_unref(process->runtimes);
     g_free(process);
 }
@@ -57,6 +60,7 @@ static Process *get_process(Collector *collector, uint32_t number) {
                          .rank = board ? board->rank : -1,
                          .places = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                          .modules = g_hash_table_new(NULL, NULL),
+                         .python_frames = g_ptr_array_new_with_free_func((GDestroyNotify)python_frame_free),
                          .runtimes = g_ptr_array_new_with_free_func(g_free),
                          .stacks = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
                          .findings = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)sent_finding_free)};
@@ -95,14 +99,23 @@ static void take_module(Collector *collector, Process *process, const Record *re
     g_hash_table_insert(process->modules, GUINT_TO_POINTER(record->module.module), module);
 }
 
-static void take_stack(Collector *collector, Process *process, const StackRecord *record, const char *in_kernel) {
+static void take_stack(Collector *collector, Process *process, const StackRecord *record, const char *text) {
     GArray *stack = g_array_sized_new(false, false, sizeof(Address), record->depth);
-    kernels_read_frames(collector->kernels, in_kernel, stack);
+    StackFrame *in_python = record->is_python ? python_frame_read(text) : NULL;
+    if (in_python) {
+        g_ptr_array_add(process->python_frames, in_python);
+        g_array_append_vals(stack, &(Address){.in_python = in_python}, 1);
+    } else if (!record->is_python) {
+        kernels_read_frames(collector->kernels, text, stack);
+    }
     for (uint32_t i = 0; i < record->depth; i++) {
         Address address = {g_hash_table_lookup(process->modules, GUINT_TO_POINTER(record->frames[i].module)),
-                           (guint64)record->frames[i].address - 1, NULL};
+                           (guint64)record->frames[i].address - 1, NULL, NULL};
         g_array_append_val(stack, address);
     }
+    const GArray *outer = g_hash_table_lookup(process->stacks, GUINT_TO_POINTER(record->outer));
+    if (outer)
+        g_array_append_vals(stack, outer->data, outer->len);
     g_hash_table_insert(process->stacks, GUINT_TO_POINTER(record->stack), stack);
 }
 
@@ -131,6 +144,27 @@ static void take_call(Collector *collector, const Process *process, const Record
         trace_write(collector->trace, &call, process->rank, record->texts[1], place_of(process, sent->stack));
 }
 
+static Finding *resolve(const Collector *collector, const Process *process, const SentFinding *sent, Sources *sources) {
+    RunContext sender = {.host = collector->folder->run->host, .process = process->id, .rank = process->rank};
+    return sent_finding_resolve(sent, sender, process->stacks, sources);
+}
+
+static void answer(Collector *collector, const Process *process, const Record *record) {
+    g_autofree Board *board = folder_read_board(collector->folder, record->header.board);
+    g_autoptr(GString) verdict = g_string_new(NULL);
+    g_autoptr(Sources) sources = sources_new();
+    const char *test = record->texts[0];
+    for (uint32_t slot = 0; board && slot < BOARD_FINDINGS; slot++) {
+        SentFinding *sent = g_hash_table_lookup(process->findings, GUINT_TO_POINTER(slot));
+        if (sent && sent_finding_blame(sent, board->occurrences[slot], test) && *test) {
+            g_autoptr(Finding) finding = resolve(collector, process, sent, sources);
+            finding->run->test = NULL;
+            report_append_if_failing(collector->report, finding, verdict);
+        }
+    }
+    folder_answer(collector->folder, record->header.board, record->question.number, verdict->str);
+}
+
 static void take(Collector *collector, const Record *record) {
     Process *process = get_process(collector, record->header.board);
     switch ((RecordType)record->header.type) {
@@ -146,6 +180,7 @@ static void take(Collector *collector, const Record *record) {
     case RECORD_PROGRESS:
         kernels_take_progress(collector->kernels, process->id, &record->progress, record->texts[0]);
         break;
+    case RECORD_QUESTION: answer(collector, process, record); break;
     case RECORD_GAP: report_add_gap(collector->report, NULL, "%s", record->texts[0]); break;
     case RECORD_REMARK: report_add_remark(collector->report, "%s", record->texts[0]); break;
     }
@@ -212,8 +247,7 @@ static void report_findings(Collector *collector, const Process *process, const 
         const SentFinding *sent = g_hash_table_lookup(process->findings, GUINT_TO_POINTER(slot));
         if (!sent || board->occurrences[slot] <= 0)
             continue;
-        RunContext sender = {.host = collector->folder->run->host, .process = board->process, .rank = board->rank};
-        Finding *finding = sent_finding_resolve(sent, sender, process->stacks, sources);
+        Finding *finding = resolve(collector, process, sent, sources);
         finding->count = (guint64)board->occurrences[slot];
         if (!finding->place.line && finding->severity > SEVERITY_NOTE)
             report_add_remark(collector->report, "compile with -g to see source lines");

@@ -8,6 +8,8 @@ enum { TEXT_HELP, TEXT_CALL, TEXT_STATUS, TEXT_FIRST_PART };
 struct SentFinding {
     FindingRecord record;
     char *texts[RECORD_MAX_TEXTS]; /* NULL when absent */
+    char *test;
+    gint64 blamed; /* how many of its occurrences a question has covered */
 };
 
 /* The finding itself, or one of its notes. */
@@ -19,7 +21,7 @@ typedef struct {
 } Part;
 
 SentFinding *sent_finding_new(const Record *record) {
-    SentFinding *sent = g_new(SentFinding, 1);
+    SentFinding *sent = g_new0(SentFinding, 1);
     sent->record = record->finding;
     for (size_t i = 0; i < RECORD_MAX_TEXTS; i++)
         sent->texts[i] = *record->texts[i] ? g_strdup(record->texts[i]) : NULL;
@@ -29,7 +31,17 @@ SentFinding *sent_finding_new(const Record *record) {
 void sent_finding_free(SentFinding *sent) {
     for (size_t i = 0; i < RECORD_MAX_TEXTS; i++)
         g_free(sent->texts[i]);
+    g_free(sent->test);
     g_free(sent);
+}
+
+bool sent_finding_blame(SentFinding *sent, gint64 occurrences, const char *test) {
+    if (occurrences <= sent->blamed)
+        return false;
+    sent->blamed = occurrences;
+    if (!sent->test && *test)
+        sent->test = g_strdup(test);
+    return true;
 }
 
 /* `known_names` helps where a line dereferences several pointers. */
@@ -40,7 +52,8 @@ static Part resolve_part(const SentFinding *sent, uint32_t index, GHashTable *st
     Part part = {.backtrace =
                      backtrace_resolve(g_hash_table_lookup(stacks, GUINT_TO_POINTER(sent->record.parts[index].stack)))};
     part.place = part.backtrace.own.place;
-    part.name = subject_find(sources_get(sources, part.place.file), subject, known_names, &part.place);
+    if (g_strcmp0(part.backtrace.own.module, PYTHON_MODULE) != 0)
+        part.name = subject_find(sources_get(sources, part.place.file), subject, known_names, &part.place);
     part.message = subject_fill_in(message ? message : "", part.name);
     return part;
 }
@@ -67,6 +80,7 @@ Finding *sent_finding_resolve(const SentFinding *sent, RunContext sender, GHashT
     }
     sender.call = sent->texts[TEXT_CALL];
     sender.status = sent->texts[TEXT_STATUS];
+    sender.test = sent->test;
     sender.thread = record->thread;
     sender.device = record->device;
     sender.time_ns = record->time_ns;

@@ -190,3 +190,15 @@ Board *folder_read_board(const Folder *folder, uint32_t number) {
     close(file);
     return board;
 }
+
+void folder_answer(const Folder *folder, uint32_t number, uint32_t question, const char *verdict) {
+    g_autofree char *path = g_strdup_printf("%s/%u", folder->path, number),
+                    *cut = g_strndup(verdict, VERDICT_BYTES - 1);
+    int file = open(path, O_WRONLY | O_CLOEXEC);
+    if (file < 0)
+        return;
+    if (pwrite(file, cut, strlen(cut) + 1, offsetof(Board, verdict)) < 0 ||
+        pwrite(file, &question, sizeof question, offsetof(Board, answered)) < 0)
+        folder->run->lost++;
+    close(file);
+}

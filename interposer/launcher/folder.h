@@ -18,6 +18,8 @@ void folder_free(Folder *folder);
 char **folder_environment(const Folder *folder);
 /* A copy of a board as it is now, or NULL when that number has none. */
 Board *folder_read_board(const Folder *folder, uint32_t number);
+/* Writes into the board of a process that waits for a verdict. */
+void folder_answer(const Folder *folder, uint32_t number, uint32_t question, const char *verdict);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Folder, folder_free)
 

@@ -17,6 +17,7 @@ static const size_t body_sizes[] = {[RECORD_START] = sizeof(StartRecord),
                                     [RECORD_GAP] = 0,
                                     [RECORD_REMARK] = 0,
                                     [RECORD_PROGRESS] = sizeof(ProgressRecord),
+                                    [RECORD_QUESTION] = sizeof(QuestionRecord),
                                     [RECORD_DRIVER_OPENER] = 0};
 
 void log_init(Log *log, int file) {

@@ -15,6 +15,7 @@ typedef struct {
         FindingRecord finding;
         CallRecord call;
         ProgressRecord progress;
+        QuestionRecord question;
     };
     const char *texts[RECORD_MAX_TEXTS]; /* "" when absent; they last until the next record is read */
 } Record;

@@ -75,9 +75,10 @@ typedef struct {
 
     bool has_stream;
     uintptr_t stream_value;
-    Handle *stream;     /* NULL for the legacy stream or an unknown one; valid while the lock is held */
-    Timeline *timeline; /* NULL without a stream; likewise */
-    uintptr_t released; /* what the tracker released before the call, and revives if it fails */
+    Handle *stream;         /* NULL for the legacy stream or an unknown one; valid while the lock is held */
+    Timeline *timeline;     /* NULL without a stream; likewise */
+    const Footprint *graph; /* of the one that it launches, or NULL; likewise. `uses` lacks its frameworks' blocks */
+    uintptr_t released;     /* what the tracker released before the call, and revives if it fails */
 
     struct Submission *submission; /* its record, if the simulator executes its work */
     Launch launch;

@@ -60,6 +60,14 @@ void capture_note_strays(Call *call) {
                 (Stray){call->launch.kernel, use->touch.address, call_stack(call), use->argument};
 }
 
+/* What a capture allocated and released again is nobody else's business, if it has a pool of its own or the memory
+ * went to another of its arrays. */
+static bool is_temporary(const Touch *touch) {
+    const Allocation *block = touch->block ? memory_block_at(touch->address) : NULL;
+    return block && (touch->mode == TOUCH_ALLOCATES ||
+                     ((block->replayed || (touch->is_scratch && block->captured)) && block->serial != touch->block));
+}
+
 /* One that is not known to be alive was made out of sight. */
 static Handle *live_graph(uintptr_t value) {
     Handle *graph = handle_find(value, RESOURCE_GRAPH);
@@ -68,7 +76,8 @@ static Handle *live_graph(uintptr_t value) {
 
 static void add_touches(Handle *graph, const Footprint *footprint) {
     for (int i = 0; i < footprint->count; i++)
-        footprint_add(&graph->footprint, &footprint->touches[i]);
+        if (!is_temporary(&footprint->touches[i]))
+            footprint_add(&graph->footprint, &footprint->touches[i]);
 }
 
 void capture_end(uint32_t id, uintptr_t graph) {

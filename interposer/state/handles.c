@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { FIRST_TOUCHES = 8, MOST_TOUCHES = 4096 };
+enum { FIRST_TOUCHES = 8, MOST_TOUCHES = 1 << 16 };
 
 static RangeMap handles;
 static Graveyard graveyard;

@@ -5,7 +5,7 @@
 
 /* Smaller blocks are too many to be worth a store that other threads' caches feel. */
 enum { SMALLEST_NOTED = 64, START_BITS = 17, LARGEST_WIPED = 1 << 16, DROPPED_BLOCKS = 1024, OVERWRITTEN_WORDS = 4 };
-enum { RECENT_BLOCKS = 8 };
+enum { RECENT_BLOCKS = 8, SMALLEST_NOTED_IN_FRAMEWORKS = 4096 };
 
 typedef struct {
     uintptr_t start;
@@ -15,6 +15,8 @@ typedef struct {
 static const uintptr_t seal_key = 0xc3a5c85c97cb3127;
 /* A newer block takes an older one's slot. */
 static atomic_uintptr_t starts[1 << START_BITS];
+
+static atomic_size_t smallest_noted = SMALLEST_NOTED;
 
 static uintptr_t dropped[DROPPED_BLOCKS][OVERWRITTEN_WORDS];
 static size_t dropped_count;
@@ -26,19 +28,31 @@ static atomic_uintptr_t *slot_of(uintptr_t address) {
     return &starts[(place + stretch) % (1 << START_BITS)];
 }
 
+/* Small blocks that were noted before the limit rose are never forgotten, so their entries must no longer match. */
+static uintptr_t entry_for(uintptr_t block, size_t smallest) {
+    return block | (smallest != SMALLEST_NOTED);
+}
+
 __attribute__((hot)) void heap_note_block(const void *block, size_t bytes) {
-    if (bytes >= SMALLEST_NOTED)
-        atomic_store_explicit(slot_of((uintptr_t)block), (uintptr_t)block, memory_order_relaxed);
+    size_t smallest = atomic_load_explicit(&smallest_noted, memory_order_relaxed);
+    if (bytes >= smallest)
+        atomic_store_explicit(slot_of((uintptr_t)block), entry_for((uintptr_t)block, smallest), memory_order_relaxed);
+}
+
+void heap_skip_small_blocks(void) {
+    smallest_noted = SMALLEST_NOTED_IN_FRAMEWORKS;
 }
 
 /* Looking at the slot first would wait for the cache, and would rarely spare another block's entry. */
 static void forget(const void *block, size_t usable) {
-    if (usable >= SMALLEST_NOTED)
+    if (usable >= atomic_load_explicit(&smallest_noted, memory_order_relaxed))
         atomic_store_explicit(slot_of((uintptr_t)block), 0, memory_order_relaxed);
 }
 
 static size_t block_size(uintptr_t address) {
-    return address && *slot_of(address) == address ? malloc_usable_size((void *)address) : 0;
+    return address && !(address & 1) && *slot_of(address) == entry_for(address, smallest_noted)
+               ? malloc_usable_size((void *)address)
+               : 0;
 }
 
 /* Only starts are in the table. But what is copied in parts is mostly copied from its start first. */

@@ -9,6 +9,8 @@
 #include <stdint.h>
 
 void heap_note_block(const void *block, size_t bytes);
+/* For a framework, which allocates thousands of small blocks in each step and copies from none of them. */
+void heap_skip_small_blocks(void);
 /* The bytes up to the end of the live block that holds the address, or 0 if none is known. The caller holds the lock.
  */
 size_t heap_room_at(uintptr_t address);

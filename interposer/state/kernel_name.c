@@ -124,9 +124,15 @@ static bool is_generic(const char *name) {
     return false;
 }
 
-void kernel_read_name(Kernel *kernel, const char *symbol) {
+uint64_t kernel_hash_name(const char *symbol) {
+    uint64_t hash = 0;
     for (const char *c = symbol; *c; c++)
-        kernel->name_hash = kernel->name_hash * 33 + (unsigned char)*c;
+        hash = hash * 33 + (unsigned char)*c;
+    return hash;
+}
+
+void kernel_read_name(Kernel *kernel, const char *symbol) {
+    kernel->name_hash = kernel_hash_name(symbol);
     int status;
     char *demangled = strncmp(symbol, "_Z", 2) == 0 ? __cxa_demangle(symbol, NULL, NULL, &status) : NULL;
     const char *name = symbol;

@@ -11,7 +11,13 @@ typedef struct {
     Kernel *kernel;
 } Key;
 
-static RangeMap keys;
+typedef struct {
+    Range range; /* at its name's hash */
+    int count;
+    KernelParameter parameters[KERNEL_PARAMETERS];
+} Declaration;
+
+static RangeMap keys, declarations;
 static atomic_uint epoch;
 
 bool kernel_describe(Kernel *kernel, uintptr_t handle, const char *symbol) {
@@ -42,6 +48,42 @@ static bool is_same(const Kernel *kernel, const Kernel *other) {
     return same;
 }
 
+void kernel_declare(const char *name, const KernelParameter *parameters, int count) {
+    uint64_t hash = kernel_hash_name(name);
+    Declaration *declaration = (Declaration *)range_at(&declarations, hash);
+    if (!declaration) {
+        declaration = storage_take(sizeof *declaration);
+        declaration->range = (Range){.start = hash, .size = 1};
+        range_insert(&declarations, &declaration->range);
+    }
+    declaration->count = count < KERNEL_PARAMETERS ? count : KERNEL_PARAMETERS;
+    for (int i = 0; i < declaration->count; i++)
+        declaration->parameters[i] = parameters[i];
+}
+
+static bool fits(ParameterKind kind, size_t size) {
+    enum { ARRAY_STEP = 2 * sizeof(int64_t) };
+    if (kind >= PARAMETER_ARRAY)
+        return size && size % ARRAY_STEP == 0;
+    return kind == PARAMETER_POINTER ? size == sizeof(void *) : kind != PARAMETER_INTEGER || size <= sizeof(int64_t);
+}
+
+/* What a compiler adds after the declared parameters is its own affair. */
+static void apply_declaration(Kernel *kernel) {
+    const Declaration *declared = (Declaration *)range_at(&declarations, kernel->name_hash);
+    if (!declared || declared->count > kernel->parameter_count)
+        return;
+    for (int i = 0; i < declared->count; i++)
+        if (!fits(declared->parameters[i].kind, kernel->parameters[i].size))
+            return;
+    for (int i = 0; i < kernel->parameter_count; i++) {
+        KernelParameter *parameter = &kernel->parameters[i];
+        KernelParameter said =
+            i < declared->count ? declared->parameters[i] : (KernelParameter){.kind = PARAMETER_UNUSED};
+        *parameter = (KernelParameter){parameter->offset, parameter->size, said.kind, said.mode, said.element_size};
+    }
+}
+
 const Kernel *kernel_add(uintptr_t key, const Kernel *kernel) {
     Key *found = (Key *)range_at(&keys, key);
     if (!found) {
@@ -52,6 +94,7 @@ const Kernel *kernel_add(uintptr_t key, const Kernel *kernel) {
     if (!found->kernel || !is_same(found->kernel, kernel)) {
         found->kernel = storage_take(sizeof *kernel);
         *found->kernel = *kernel;
+        apply_declaration(found->kernel);
     }
     found->epoch = epoch;
     return found->kernel;

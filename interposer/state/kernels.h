@@ -9,6 +9,9 @@ typedef enum {
     PARAMETER_POINTER,
     PARAMETER_INTEGER,
     PARAMETER_REAL,
+    PARAMETER_UNUSED,
+    PARAMETER_ARRAY,         /* CuPy's: an address, a size, the shape and the strides. Every element is used */
+    PARAMETER_INDEXED_ARRAY, /* the same, but the kernel picks its elements */
 } ParameterKind;
 
 typedef struct {
@@ -33,12 +36,16 @@ typedef struct {
 /* Fills in the name and the parameters' types. Their number and sizes are already there, unless `lacks_sizes` is set:
  * then they too come from the name, as far as it shows them. */
 void kernel_read_name(Kernel *kernel, const char *symbol);
+uint64_t kernel_hash_name(const char *symbol);
 /* Asks the driver. Fails if that does not know the name and `symbol` is NULL. The caller does not hold the lock. */
 bool kernel_describe(Kernel *kernel, uintptr_t handle, const char *symbol);
 
 /* `key` is what the program passes to a launch. A kernel, once added, lasts as long as the process. */
 const Kernel *kernel_find(uintptr_t key);
 const Kernel *kernel_add(uintptr_t key, const Kernel *kernel);
+/* What the source says of the first parameters of the next new kernel with this name, which is not mangled. Their
+ * offsets and sizes are left to the driver. */
+void kernel_declare(const char *name, const KernelParameter *parameters, int count);
 /* Device code was unloaded, so a key may now mean another kernel. It needs no lock. */
 void kernels_invalidate(void);
 /* Changes with each invalidation. */

@@ -1,10 +1,11 @@
 #include "interposer/state/memory.h"
 
 #include "interposer/state/storage.h"
+#include "interposer/state/touches.h"
 
 #include <stdatomic.h>
 
-enum { ACCESSES_KEPT = 4 };
+enum { ACCESSES_KEPT = 4, OPERANDS_KEPT = 16 };
 
 static RangeMap allocations, blocks;
 static Graveyard graveyard;
@@ -23,7 +24,7 @@ Allocation *memory_at(uintptr_t address) {
 Allocation *memory_block_at(uintptr_t address) {
     Allocation *whole = memory_at(address);
     Allocation *block = memory_is_live(whole) && whole->divided ? (Allocation *)range_at(&blocks, address) : NULL;
-    return block ? block : whole;
+    return block && (memory_is_live(block) || !block->replayed) ? block : whole;
 }
 
 Allocation *memory_from(uintptr_t address) {
@@ -71,6 +72,8 @@ static void drop_contents(Allocation *allocation) {
 void memory_release(Allocation *allocation, const ApiFunction *releaser, StackId stack) {
     allocation->resource.releaser = releaser;
     allocation->resource.released = stack;
+    if (memory_is_frameworks(allocation)) /* it stays, with its work, until it is handed out again */
+        return;
     drop_contents(allocation);
     Resource *oldest = graveyard_bury(&graveyard, &allocation->resource);
     if (oldest)
@@ -91,17 +94,77 @@ void memory_forget(Allocation *allocation) {
     storage_give(allocation, sizeof *allocation);
 }
 
+static void inherit(Access **heir, const Access *access, uintptr_t start, size_t size) {
+    int count = 0;
+    for (; *heir; count++)
+        heir = &(*heir)->older;
+    for (; access && count < OPERANDS_KEPT; access = access->older) {
+        const Touch *touch = &access->touch;
+        if (order_is_complete(access->moment) || touch->address >= start + size || touch_end(touch) <= start)
+            continue;
+        *heir = storage_take(sizeof **heir);
+        **heir = (Access){*touch, access->moment, NULL};
+        (*heir)->touch.is_inherited = true;
+        heir = &(*heir)->older;
+        count++;
+    }
+}
+
+static void cut_front(Allocation *block, uintptr_t end) {
+    Range *range = &block->resource.range;
+    range_remove(&blocks, range);
+    range->size -= end - range->start;
+    range->start = end;
+    block->slack = 0;
+    range_insert(&blocks, range);
+}
+
+static Allocation *renew(Allocation *block) {
+    for (Access *access = block->accesses; access; access = access->older)
+        access->touch.is_inherited = true;
+    storage_give(block->embedded, sizeof *block->embedded);
+    block->embedded = NULL;
+    block->earlier_release = block->resource.released;
+    block->resource = (Resource){.range = block->resource.range, .kind = RESOURCE_MEMORY};
+    return block;
+}
+
+/* Allocators cut a block from the front of a free one, whose rest keeps its past. */
+Allocation *memory_add_block(uintptr_t start, size_t size, MemorySpace space) {
+    Allocation *old = (Allocation *)range_from(&blocks, start);
+    if (memory_is_frameworks(old) && memory_start(old) == start && memory_size(old) == size)
+        return renew(old);
+    Access *inherited = NULL;
+    StackId released = 0;
+    for (; old && memory_start(old) < start + size; old = (Allocation *)range_from(&blocks, start)) {
+        if (memory_is_frameworks(old) && !memory_is_live(old)) {
+            released = inherited ? released : old->resource.released;
+            inherit(&inherited, old->accesses, start, size);
+        }
+        if (memory_is_frameworks(old) && !memory_is_live(old) && memory_start(old) + memory_size(old) > start + size)
+            cut_front(old, start + size);
+        else
+            memory_forget(old);
+    }
+    Allocation *block = memory_add(start, size, space, SOURCE_BLOCK);
+    block->accesses = inherited;
+    block->earlier_release = released;
+    return block;
+}
+
 /* Whatever would race with the older access also races with the newer. */
 static bool is_superseded(const Access *older, const Touch *touch, Moment moment) {
-    return older->moment.timeline == moment.timeline && older->touch.address == touch->address &&
-           older->touch.bytes == touch->bytes && older->touch.extent == touch->extent &&
-           older->touch.mode <= touch->mode;
+    if (older->touch.mode > touch->mode)
+        return false;
+    if (touch->is_operand && touch_contains(touch, &older->touch))
+        return older->moment.ticket <= moment.ticket && order_precedes(older->moment, moment.timeline);
+    return older->moment.timeline == moment.timeline && touch_is_alike(&older->touch, touch);
 }
 
 void memory_add_access(Allocation *allocation, const Touch *touch, Moment moment) {
-    int kept = 1;
+    int kept = 1, most = memory_is_frameworks(allocation) || touch->is_operand ? OPERANDS_KEPT : ACCESSES_KEPT;
     for (Access **link = &allocation->accesses; *link;) {
-        if (kept == ACCESSES_KEPT || order_is_complete((*link)->moment) || is_superseded(*link, touch, moment)) {
+        if (kept == most || order_is_complete((*link)->moment) || is_superseded(*link, touch, moment)) {
             drop_access(link);
         } else {
             kept++;

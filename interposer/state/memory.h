@@ -14,8 +14,11 @@ typedef enum {
     SOURCE_GRAPH,      /* comes and goes each time a graph runs */
     SOURCE_REGISTERED, /* the program's own memory, pinned */
     SOURCE_MAPPED,     /* a symbol, IPC or virtual memory: others own it, and its neighbour may continue it */
-    SOURCE_BLOCK,      /* a part of another allocation, declared through cudaguard.h */
+    SOURCE_BLOCK,      /* a part of another allocation, cut by a pool */
 } MemorySource;
+
+/* Whose block it is. A framework's block is one array; a program declares its own through cudaguard.h. */
+typedef enum { POOL_PROGRAM, POOL_PYTORCH, POOL_CUPY } Pool;
 
 typedef enum { TOUCH_READS, TOUCH_MAY_WRITE, TOUCH_WRITES, TOUCH_ALLOCATES } TouchMode;
 
@@ -23,6 +26,7 @@ typedef enum {
     EXTENT_EXACT,     /* every byte of the range */
     EXTENT_SOMEWHERE, /* calls do not show which bytes */
     EXTENT_LIKELY,    /* the range that a kernel's size and arguments suggest */
+    EXTENT_STRIDED,   /* the first `run` bytes of every `period` in the range */
 } TouchExtent;
 
 typedef struct {
@@ -31,8 +35,13 @@ typedef struct {
     bool kernel;  /* and not a copy or memset */
     uint8_t mode; /* a TouchMode */
     uint8_t extent;
-    bool in_field; /* found inside a struct, where it may be a leftover in padding */
+    bool in_field;     /* found inside a struct, where it may be a leftover in padding */
+    bool is_operand;   /* a framework has said what is done to it */
+    bool is_inherited; /* from a released block that lay where this one does */
+    bool is_scratch; /* in a graph: the capture allocated the block, and may use it for as long as nothing else does */
     StackId stack;
+    uint32_t block; /* in a graph: the serial of a framework's block, or 0 */
+    size_t period, run;
 } Touch;
 
 typedef struct Access {
@@ -55,10 +64,21 @@ typedef struct {
     Resource resource;
     Access *accesses; /* the newest few */
     Embedded *embedded;
-    uint8_t space;  /* a MemorySpace */
-    uint8_t source; /* a MemorySource */
-    bool aliased;   /* pinned memory that the program also treats as the device's */
-    bool divided;   /* has blocks */
+    uint8_t space;    /* a MemorySpace */
+    uint8_t source;   /* a MemorySource */
+    bool aliased;     /* pinned memory that the program also treats as the device's */
+    bool divided;     /* has blocks */
+    bool replayed;    /* in a graph's pool: replays use it, whatever the allocator says of its blocks */
+    bool unwatchable; /* its pages must stay as they are, as for a system call */
+
+    /* A block's. */
+    uint8_t pool;
+    bool captured;   /* allocated by a thread while it captured a graph */
+    bool is_trimmed; /* its slack is known */
+    uint32_t serial;
+    uint32_t slack;          /* at its end, by which the allocator rounded it up */
+    StackId earlier_release; /* of the block that lay here before */
+    uint64_t changed;        /* how much work had been queued at its allocation or release */
 } Allocation;
 
 enum { GRANULE_BITS = 21, GRANULE_WORDS = (1 << (ADDRESS_BITS - GRANULE_BITS)) / 64 };
@@ -89,6 +109,8 @@ void memory_release(Allocation *allocation, const ApiFunction *releaser, StackId
 /* After a release that failed. */
 void memory_revive(Allocation *allocation);
 void memory_forget(Allocation *allocation);
+/* A new block, which inherits the unfinished work on those that it replaces. */
+Allocation *memory_add_block(uintptr_t start, size_t size, MemorySpace space);
 
 void memory_add_access(Allocation *allocation, const Touch *touch, Moment moment);
 
@@ -102,6 +124,14 @@ static inline uintptr_t memory_start(const Allocation *allocation) {
 
 static inline size_t memory_size(const Allocation *allocation) {
     return allocation->resource.range.size;
+}
+
+static inline size_t memory_used(const Allocation *allocation) {
+    return memory_size(allocation) - allocation->slack;
+}
+
+static inline bool memory_is_frameworks(const Allocation *allocation) {
+    return allocation && allocation->pool != POOL_PROGRAM;
 }
 
 #endif

@@ -109,6 +109,18 @@ Module module_of_caller(StackId stack) {
     return callers[slot].module;
 }
 
+static int match_parts(struct dl_phdr_info *object, size_t size, void *parts) {
+    (void)size;
+    const char *const *part = parts;
+    while (*part && !strstr(object->dlpi_name, *part))
+        part++;
+    return *part != NULL;
+}
+
+bool modules_has_any(const char *const *parts) {
+    return dl_iterate_phdr(match_parts, (void *)parts);
+}
+
 static int note_cuda_object(struct dl_phdr_info *object, size_t size, void *unused) {
     (void)size, (void)unused;
     Module module = extent_of(object);

@@ -25,6 +25,9 @@ Module module_at(uintptr_t address);
  * lock. */
 Module module_of_caller(StackId stack);
 
+/* Whether a loaded file's path has one of these parts, which end at NULL. */
+bool modules_has_any(const char *const *parts);
+
 /* Notes where the runtime and the driver are loaded now. */
 void modules_locate_cuda(void);
 /* Whether the address is in one of those. It needs no lock and costs a few comparisons. */

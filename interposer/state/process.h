@@ -39,6 +39,12 @@ typedef struct {
     bool graphs_hide_order; /* some graph records an event, waits for one or calls the host */
     bool graphs_were_edited;
     bool capture_was_broken;
+
+    uint64_t work;             /* how many kernels, copies and graphs have been queued */
+    atomic_bool has_streams;   /* that no library made for itself */
+    atomic_bool has_resources; /* that the program's own code made, and so may leak */
+    atomic_bool runs_python;
+    atomic_bool skips_operators; /* PyTorch's kernels are not looked into, while there is one stream */
 } Process;
 
 extern Process process;

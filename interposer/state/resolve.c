@@ -51,9 +51,9 @@ Allocation *tracker_memory_at(uintptr_t address) {
 /* A pool may clear or copy its whole arena, whatever blocks it has handed out. */
 static Allocation *allocation_of(const Touch *touch) {
     Allocation *whole = tracker_memory_at(touch->address);
-    if (!whole || !whole->divided || (touch->address == memory_start(whole) && touch->bytes == memory_size(whole)))
-        return whole;
-    return memory_block_at(touch->address);
+    Allocation *block = whole && whole->divided ? memory_block_at(touch->address) : whole;
+    bool is_all = whole && touch->address == memory_start(whole) && touch->bytes == memory_size(whole);
+    return is_all && !memory_is_frameworks(block) ? whole : block;
 }
 
 typedef struct {
@@ -91,7 +91,7 @@ static size_t likely_bytes(const Launch *launch, const Use *use, Integers intege
         return 0;
     uint64_t block = (uint64_t)launch->block[0] * launch->block[1] * launch->block[2];
     uint64_t threads = block * launch->grid[0] * launch->grid[1] * launch->grid[2];
-    uint64_t elements = memory_size(use->allocation) / element;
+    uint64_t elements = memory_used(use->allocation) / element;
 
     uint64_t told = integers.values[0] * (integers.count == 2 ? integers.values[1] : 1);
     if (use->touch.address != memory_start(use->allocation))
@@ -106,7 +106,9 @@ static size_t likely_bytes(const Launch *launch, const Use *use, Integers intege
 /* In kernel(begin, end) the second pointer may be the first byte of a neighbour that the kernel never touches. */
 static bool is_end_of_previous(const Call *call, const Use *use, Integers integers) {
     const Allocation *previous = use > call->uses ? use[-1].allocation : NULL;
-    return memory_is_live(previous) && memory_start(previous) + memory_size(previous) == use->touch.address &&
+    /* A framework's arrays lie end to end. */
+    return memory_is_live(previous) && !(memory_is_frameworks(use->allocation) && memory_is_live(use->allocation)) &&
+           memory_start(previous) + memory_size(previous) == use->touch.address &&
            use[-1].touch.mode == use->touch.mode && integers.count % 3 == 0;
 }
 
@@ -121,9 +123,11 @@ static void resolve_argument(const Call *call, Use *use, Integers integers) {
 
 static void list_graph_uses(Call *call) {
     const Handle *graph = process.graphs_were_edited ? NULL : handle_find(call_value_at(call, 0), RESOURCE_GRAPH);
-    for (call->use_count = 0; graph && call->use_count < graph->footprint.count && call->use_count < CALL_USES;
-         call->use_count++)
-        call->uses[call->use_count] = (Use){.touch = graph->footprint.touches[call->use_count]};
+    call->graph = graph ? &graph->footprint : NULL;
+    call->use_count = 0;
+    for (int i = 0; graph && i < graph->footprint.count && call->use_count < CALL_USES; i++)
+        if (!graph->footprint.touches[i].block)
+            call->uses[call->use_count++] = (Use){.touch = graph->footprint.touches[i]};
 }
 
 void resolve_uses(Call *call) {
@@ -135,7 +139,10 @@ void resolve_uses(Call *call) {
 
     for (Use *use = call->uses; use < call->uses + call->use_count; use++) {
         use->allocation = allocation_of(&use->touch);
-        if (call->work == API_LAUNCH)
-            resolve_argument(call, use, integers);
+        if (call->work != API_LAUNCH || use->touch.is_operand)
+            continue;
+        resolve_argument(call, use, integers);
+        if (memory_is_frameworks(use->allocation))
+            resolve_block_argument(call, use);
     }
 }

@@ -16,7 +16,8 @@ typedef struct {
     bool was_woken_by_callback; /* until its next CUDA call */
     bool has_signalled;         /* since then, so the callback may no longer be waiting for it */
     bool runs_main;
-    bool is_exiting; /* runs the exit handlers that are older than CUDA's start */
+    bool is_exiting;             /* runs the exit handlers that are older than CUDA's start */
+    struct Operation *operation; /* the innermost that it is in, or NULL */
 } ThreadRole;
 
 extern THREAD_LOCAL ThreadRole thread_role;

@@ -1,13 +1,11 @@
 /* The creation and release of memory, streams and events. */
 #include "interposer/state/address_space.h"
 #include "interposer/state/driver.h"
+#include "interposer/state/modules.h"
 #include "interposer/state/process.h"
 #include "interposer/state/status.h"
 #include "interposer/state/threads.h"
 #include "interposer/state/tracker.h"
-
-static const ApiFunction pool_allocation = {.name = "cudaguard_block_allocated", .action = API_ALLOCATE};
-static const ApiFunction pool_release = {.name = "cudaguard_block_freed", .action = API_FREE};
 
 /* Every creating function returns its result through its first parameter. */
 static void describe_new(Resource *resource, Call *call) {
@@ -15,6 +13,8 @@ static void describe_new(Resource *resource, Call *call) {
     resource->creator = call->function;
     resource->created = call_stack(call);
     resource->device = (int16_t)call_device(call);
+    if (module_of_caller(resource->created).owner == OWNER_PROGRAM)
+        process.has_resources = true;
     resource->context = thread->context;
     resource->unselected = thread->has_selected ? 0 : thread->unselected;
     resource->escaped = memory_at(call_value_at(call, 0)) != NULL && !call_does(call, API_REGISTER);
@@ -52,6 +52,8 @@ static void add_memory(Call *call, uintptr_t start, size_t size, MemorySource so
     Allocation *allocation = memory_add(start, size, call->function->space, source);
     describe_new(&allocation->resource, call);
     allocation->aliased = call_value(call, ARG_FLAGS) & cudaHostAllocMapped;
+    allocation->unwatchable = source == SOURCE_REGISTERED &&
+                              call_value(call, ARG_FLAGS) & (cudaHostRegisterReadOnly | cudaHostRegisterIoMemory);
     if (source == SOURCE_STREAM_ORDERED)
         allocate_in_stream(call, allocation);
     if (source == SOURCE_MAPPED)
@@ -78,6 +80,8 @@ static void add_handle(Call *call, uintptr_t value, ResourceKind kind) {
     if (kind == RESOURCE_STREAM)
         handle->timeline =
             timeline_create(call->thread->device, !(call_value(call, ARG_FLAGS) & cudaStreamNonBlocking));
+    if (kind == RESOURCE_STREAM && module_of_caller(call->stack).owner != OWNER_LIBRARY)
+        process.has_streams = true;
     handle->opaque = call_is_flagged(call, API_HIDDEN_ORDER);
     if (handle->opaque || call_has(call, ARG_CONTEXT))
         handle->resource.device = ANY_DEVICE;
@@ -262,24 +266,6 @@ void track_lifetime_after(Call *call) {
     } else if (call->released && !call_destroys_object(call)) {
         undo_release(call);
     }
-}
-
-void tracker_add_block(uintptr_t start, size_t size, StackId stack) {
-    Allocation *arena = memory_at(start);
-    if (!memory_is_live(arena) || !size)
-        return;
-    arena->divided = true;
-    Allocation *block = memory_add(start, size, arena->space, SOURCE_BLOCK);
-    block->aliased = arena->aliased;
-    block->resource.device = arena->resource.device;
-    block->resource.creator = &pool_allocation;
-    block->resource.created = stack;
-}
-
-void tracker_release_block(uintptr_t start, StackId stack) {
-    Allocation *block = memory_block_at(start);
-    if (memory_is_live(block) && block->source == SOURCE_BLOCK && memory_start(block) == start)
-        memory_release(block, &pool_release, stack);
 }
 
 void tracker_lose(Allocation *allocation) {

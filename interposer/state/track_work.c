@@ -8,6 +8,7 @@
 #include "interposer/state/submissions.h"
 #include "interposer/state/threads.h"
 #include "interposer/state/tracker.h"
+#include "interposer/state/watches.h"
 
 static Handle *event_at(const Call *call, int position) {
     Handle *event = handle_find(call_value_at(call, position), RESOURCE_EVENT);
@@ -48,8 +49,33 @@ static void lend(Call *call, Use *use, Moment moment) {
         capture_add_touch(call->timeline->capture, &use->touch);
 }
 
+static void note_launch(Operation *operation, Call *call, Moment moment) {
+    if (operation->moment.timeline) {
+        operation->is_spread |= operation->moment.timeline != moment.timeline;
+        return;
+    }
+    operation->moment = moment;
+    operation->earlier_work = process.work;
+    operation->stack = call_stack(call);
+}
+
+static void replay_blocks(Call *call, Moment moment) {
+    for (int i = 0; i < call->graph->count; i++) {
+        Touch touch = call->graph->touches[i];
+        Allocation *block = touch.block ? memory_block_at(touch.address) : NULL;
+        touch.stack = call_stack(call);
+        if (memory_is_live(block) && block->serial == touch.block)
+            track_touch(block, &touch, moment);
+    }
+}
+
 static void submit_work(Call *call) {
     Moment moment = order_submit(call->timeline);
+    if (thread_role.operation && call_does(call, API_LAUNCH))
+        note_launch(thread_role.operation, call, moment);
+    process.work++;
+    if (call->graph)
+        replay_blocks(call, moment);
     for (Use *use = call->uses; use < call->uses + call->use_count; use++) {
         if (!use->allocation && !use->touch.kernel)
             lend(call, use, moment);
@@ -58,9 +84,11 @@ static void submit_work(Call *call) {
         use->touch.stack = call_stack(call);
         use->allocation->resource.overwritten = false;
         if (!use->is_out_of_order)
-            memory_add_access(use->allocation, &use->touch, moment);
-        if (call->timeline->capture && use->allocation->source != SOURCE_GRAPH)
+            track_touch(use->allocation, &use->touch, moment);
+        else if (call->timeline->capture && use->allocation->source != SOURCE_GRAPH)
             capture_add_touch(call->timeline->capture, &use->touch);
+        if (use->allocation->space == SPACE_PINNED && process.runs_python)
+            watches_add(call, use, moment);
     }
     for (int i = 0; i < LAUNCH_EVENTS && call->launch.events[i]; i++)
         record_event(call, handle_find(call->launch.events[i], RESOURCE_EVENT));

@@ -6,6 +6,7 @@
 #include "interposer/state/process.h"
 #include "interposer/state/status.h"
 #include "interposer/state/threads.h"
+#include "interposer/state/watches.h"
 
 #include <driver_types.h>
 
@@ -65,12 +66,19 @@ void tracker_notice(Call *call) {
         order_complete_all();
 }
 
+static bool may_unpin(const Call *call) {
+    return (call_is_flagged(call, API_RELEASE) && call->function->space == SPACE_PINNED) ||
+           call_does(call, API_RESET_DEVICE) || call_does(call, API_DESTROY_CONTEXT) ||
+           call_does(call, API_RELEASE_PRIMARY);
+}
+
 void tracker_before(Call *call) {
     callbacks_track_before(call);
     track_work_before(call);
     track_fence(call);
     track_lifetime_before(call);
     track_objects_before(call);
+    watches_end_finished(may_unpin(call));
 }
 
 static void select_device(Call *call, int device) {
@@ -157,6 +165,7 @@ void tracker_after(Call *call) {
     track_work_after(call);
     track_lifetime_after(call);
     track_objects_after(call);
+    watches_end_finished(false);
     if (call->status == cudaSuccess)
         track_devices(call);
     else if (call->status == cudaErrorPeerAccessAlreadyEnabled)

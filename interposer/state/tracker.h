@@ -5,6 +5,7 @@
 #define INTERPOSER_STATE_TRACKER_H
 
 #include "interposer/state/call.h"
+#include "interposer/state/operation.h"
 
 /* Looks up the call's stream and memory. Needed each time the lock has been taken. */
 void tracker_resolve(Call *call);
@@ -40,9 +41,18 @@ void tracker_in_child(void);
 /* The exit handlers that are younger than CUDA have run. `frame` is where the thread's live stack begins. */
 void tracker_unload(uintptr_t frame);
 
-/* A program's own pool. Both do nothing outside live CUDA memory. */
-void tracker_add_block(uintptr_t start, size_t size, StackId stack);
+/* A pool's blocks. These do nothing outside live CUDA memory. `used` is what was asked for, of the block's `size`. */
+void tracker_add_block(Pool pool, uintptr_t start, size_t size, StackId stack);
+void tracker_trim_block(uintptr_t start, size_t used);
 void tracker_release_block(uintptr_t start, StackId stack);
+
+/* An operator that has launched kernels returns. */
+void tracker_add_operation(const Operation *operation);
+/* Work that is queued, or captured, touches live memory. */
+void track_touch(Allocation *allocation, const Touch *touch, Moment moment);
+/* What a kernel's argument means if it points into a framework's block. */
+void resolve_block_argument(const Call *call, Use *use);
+
 /* The program gave the allocation to the C library's free. */
 void tracker_lose(Allocation *allocation);
 

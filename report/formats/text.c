@@ -91,9 +91,18 @@ static void print_excerpt(Printer printer, Place place, bool with_caret) {
     end_line(printer);
 }
 
+/* Below a Python line lie dozens of a framework's frames. The first of each library is enough. */
+static bool is_folded(const GArray *stack, guint index) {
+    const StackFrame *frame = &g_array_index(stack, StackFrame, index);
+    return index && !frame->place.file && g_strcmp0(frame->module, frame[-1].module) == 0 &&
+           g_strcmp0(g_array_index(stack, StackFrame, stack->len - 1).module, PYTHON_MODULE) == 0;
+}
+
 static void print_stack(Printer printer, const GArray *stack) {
     for (guint i = 0; stack && i < stack->len; i++) {
         const StackFrame *frame = &g_array_index(stack, StackFrame, i);
+        if (is_folded(stack, i))
+            continue;
         print(printer, NULL, "    #%u %s ", i, frame->function ? frame->function : "??");
         if (frame->place.file)
             print_place(printer, FAINT, frame->place);

@@ -136,8 +136,8 @@ __attribute__((cold)) static void end_loans(void *block) {
 static void *retire(void *block) {
     if (atomic_load_explicit(&loan_count, memory_order_relaxed) && !thread_role.in_call)
         end_loans(block);
-    bool may_be_held =
-        thread_role.runs_main && !thread_role.in_call && atomic_load_explicit(&process.started, memory_order_relaxed);
+    bool may_be_held = thread_role.runs_main && !thread_role.in_call &&
+                       atomic_load_explicit(&process.has_resources, memory_order_relaxed);
     return heap_before_release(block, may_be_held) ? swap_if_handle(block) : block;
 }
 

@@ -6,10 +6,17 @@
 #include "interposer/state/process.h"
 #include "interposer/state/threads.h"
 #include "interposer/state/tracker.h"
+#include "interposer/state/watches.h"
 
 #include <errno.h>
+#include <sys/socket.h>
 #include <sys/types.h>
 #include <sys/uio.h>
+
+static bool is_system_call(const char *function) {
+    return strstr(function, "read") || strstr(function, "write") || strstr(function, "send") ||
+           strstr(function, "recv");
+}
 
 static void check(const char *function, int argument, const void *buffer, size_t bytes, bool writes,
                   const void *caller) {
@@ -20,6 +27,10 @@ static void check(const char *function, int argument, const void *buffer, size_t
     state_lock();
     if (tracker_memory_at((uintptr_t)buffer))
         check_host_access(&(HostAccess){function, argument, (uintptr_t)buffer, bytes, writes, 0});
+    if (process.runs_python && is_system_call(function))
+        watches_exclude((uintptr_t)buffer, bytes);
+    else
+        watches_give_way((uintptr_t)buffer, bytes, writes);
     state_unlock();
     errno = saved_errno;
 }
@@ -74,6 +85,11 @@ static void check_pieces(const char *function, const struct iovec *pieces, int c
     HOOK(ssize_t, symbol, (int file, const struct iovec *pieces, int count, long d, long e),                           \
          (file, pieces, count, d, e), process.started,                                                                 \
          check_pieces(#function, pieces, process.started ? count : 0, writes, caller))
+#define MESSAGE(symbol, writes)                                                                                        \
+    HOOK(ssize_t, symbol, (int file, const struct msghdr *message, int flags), (file, message, flags),                 \
+         process.started,                                                                                              \
+         check_pieces(#symbol, message ? message->msg_iov : NULL, message ? (int)message->msg_iovlen : 0, writes,      \
+                      caller))
 
 // clang-format off
 COPY(memcpy, memcpy)
@@ -105,16 +121,24 @@ DESCRIPTOR(__pread_chk, pread, WRITES)
 DESCRIPTOR(__pread64_chk, pread, WRITES)
 DESCRIPTOR(recv, recv, WRITES)
 DESCRIPTOR(__recv_chk, recv, WRITES)
+DESCRIPTOR(recvfrom, recvfrom, WRITES)
 DESCRIPTOR(write, write, READS)
 DESCRIPTOR(pwrite, pwrite, READS)
 DESCRIPTOR(pwrite64, pwrite, READS)
 DESCRIPTOR(send, send, READS)
+DESCRIPTOR(sendto, sendto, READS)
 GATHERED(readv, readv, true)
 GATHERED(preadv, preadv, true)
 GATHERED(preadv64, preadv, true)
+GATHERED(preadv2, preadv2, true)
+GATHERED(preadv64v2, preadv2, true)
 GATHERED(writev, writev, false)
 GATHERED(pwritev, pwritev, false)
 GATHERED(pwritev64, pwritev, false)
+GATHERED(pwritev2, pwritev2, false)
+GATHERED(pwritev64v2, pwritev2, false)
+MESSAGE(recvmsg, true)
+MESSAGE(sendmsg, false)
 // clang-format on
 
 HOOK(void *, bcopy, (const void *from, void *to, size_t bytes), (from, to, bytes), TRACKED(to) || TRACKED(from),

@@ -1,9 +1,10 @@
 /* A stack is shown from the caller of CUDA down to main or the thread's function. Left out are cudaguard, the inside of
  * the runtime, and what the compiler generates for a launch. Headers and libraries stay, but a finding is never placed
- * in them. */
+ * in them. Python's frames take the place of the interpreter's. */
 #include "interposer/launcher/source/frames.h"
 
 #include "interposer/launcher/source/names.h"
+#include "interposer/launcher/source/python.h"
 #include "rules/api.h"
 
 #include <string.h>
@@ -84,13 +85,20 @@ static StackFrame *frame_at(const GArray *frames, guint index) {
     return &g_array_index(frames, StackFrame, index);
 }
 
+static bool has_python(const GArray *addresses) {
+    return addresses && addresses->len && g_array_index(addresses, Address, addresses->len - 1).in_python;
+}
+
 static GArray *symbolize(const GArray *addresses) {
     GArray *frames = g_array_new(false, false, sizeof(StackFrame));
     for (guint i = 0; addresses && i < addresses->len; i++) {
         Address address = g_array_index(addresses, Address, i);
-        if (address.in_kernel)
+        if (address.in_kernel || address.in_python)
             continue;
         const char *path = address.module ? module_path(address.module) : NULL;
+        if (has_python(addresses) &&
+            (python_is_interpreter(path) || (frames->len == 0 && MATCHES(path, "/libffi[-.]"))))
+            break;
         if (is_guard(path) || (frames->len == 0 && is_cuda_itself(path)))
             continue;
         const GArray *found = address.module ? module_frames(address.module, address.offset) : NULL;
@@ -124,6 +132,39 @@ static void drop_startup(GArray *frames) {
     }
 }
 
+static bool is_dynamos(const GArray *addresses, guint index) {
+    const StackFrame *frame = g_array_index(addresses, Address, index).in_python;
+    return frame && g_str_has_suffix(frame->place.file, "/torch/_dynamo/eval_frame.py");
+}
+
+/* torch.compile replaces a function's code with a call of a graph, which has no line of its own. */
+static bool is_rewritten(const GArray *addresses, guint index) {
+    for (guint outer = index + 1; index && is_dynamos(addresses, index - 1) && outer < addresses->len; outer++)
+        if (is_dynamos(addresses, outer))
+            return true;
+    return false;
+}
+
+/* An extension's own line, if its source is at hand, and otherwise the innermost that is most the user's. */
+static void place_in_python(Backtrace *backtrace, const GArray *addresses) {
+    const StackFrame *own = &backtrace->own;
+    bool is_placed = own->place.line && python_author(own->module) == AUTHOR_USER &&
+                     g_file_test(own->place.file, G_FILE_TEST_EXISTS);
+    int best = is_placed ? AUTHOR_USER : -1;
+    for (guint i = 0; i < addresses->len; i++) {
+        const StackFrame *frame = g_array_index(addresses, Address, i).in_python;
+        if (!frame)
+            continue;
+        g_array_append_val(backtrace->frames, *frame);
+        Author author =
+            best == AUTHOR_USER || is_rewritten(addresses, i) ? AUTHOR_FRAMEWORK : python_author(frame->place.file);
+        if ((int)author > best) {
+            best = (int)author;
+            backtrace->own = *frame;
+        }
+    }
+}
+
 Backtrace backtrace_resolve(const GArray *addresses) {
     Backtrace backtrace = {.frames = symbolize(addresses)};
     drop_plumbing(backtrace.frames);
@@ -135,6 +176,8 @@ Backtrace backtrace_resolve(const GArray *addresses) {
         if ((frame->place.line || !backtrace.own.module) && is_own(frame))
             backtrace.own = *frame;
     }
+    if (has_python(addresses))
+        place_in_python(&backtrace, addresses);
     return backtrace;
 }
 

@@ -45,8 +45,8 @@ static int take_frame(Dwfl_Frame *frame, void *data) {
     const char *path = image && dwfl_module_getelf(image, &bias)
                            ? dwfl_module_info(image, NULL, NULL, NULL, NULL, NULL, NULL, NULL)
                            : NULL;
-    Address address = path ? (Address){symbols_open(live->symbols, path, -1, 0), counter - bias, NULL}
-                           : (Address){NULL, counter, NULL};
+    Address address = path ? (Address){symbols_open(live->symbols, path, -1, 0), counter - bias, NULL, NULL}
+                           : (Address){.offset = counter};
     g_array_append_val(live->addresses, address);
     return live->addresses->len < STACK_DEPTH ? DWARF_CB_OK : DWARF_CB_ABORT;
 }

@@ -12,6 +12,7 @@ typedef struct {
     Module *module; /* NULL when it is in no file */
     guint64 offset;
     const StackFrame *in_kernel; /* in place of those, for device code */
+    const StackFrame *in_python; /* likewise */
 } Address;
 
 Symbols *symbols_new(void);

@@ -162,7 +162,7 @@ TEST(a_tolerated_failure_is_stale_only_after_a_launch) {
 
 TEST(a_declared_block_has_its_own_bounds_and_life) {
     Word arena = device_memory(0, 1024);
-    tracker_add_block(arena + 256, 64, 1);
+    tracker_add_block(POOL_PROGRAM, arena + 256, 64, 1);
     CALL(cudaMemset, arena + 256, 0, 65);
     assert_found(RULE_COPY_OUT_OF_BOUNDS, "has only 64");
     tracker_release_block(arena + 256, 1);

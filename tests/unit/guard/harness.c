@@ -86,6 +86,18 @@ void lifecycle_start(StackId first_call) {
 void lifecycle_note_activity(void) {
 }
 
+void lifecycle_note_stream(void) {
+}
+
+bool channel_stack_has_python(StackId stack) {
+    return stack != 0;
+}
+
+bool channel_stack_has_file(StackId stack, const char *part) {
+    (void)stack, (void)part;
+    return false;
+}
+
 Findings take_findings(void) {
     Findings taken = findings;
     findings = (Findings){0};

@@ -1,0 +1,134 @@
+/* The blocks that pools cut from CUDA's memory, and the operators that use them. */
+#include "interposer/state/captures.h"
+#include "interposer/state/modules.h"
+#include "interposer/state/process.h"
+#include "interposer/state/threads.h"
+#include "interposer/state/touches.h"
+#include "interposer/state/tracker.h"
+
+static const struct {
+    ApiFunction allocation, release;
+} pools[] = {
+    [POOL_PROGRAM] = {{.name = "cudaguard_block_allocated", .action = API_ALLOCATE},
+                      {.name = "cudaguard_block_freed", .action = API_FREE}},
+    [POOL_PYTORCH] = {{.name = "PyTorch allocation", .action = API_ALLOCATE}, {.name = "line", .action = API_FREE}},
+    [POOL_CUPY] = {{.name = "CuPy allocation", .action = API_ALLOCATE}, {.name = "line", .action = API_FREE}},
+};
+
+/* A block of virtual memory may lie in several mappings. */
+static void divide(Allocation *arena, uintptr_t end, bool is_replayed) {
+    while (arena) {
+        arena->divided = true;
+        arena->replayed |= is_replayed;
+        uintptr_t next = memory_start(arena) + memory_size(arena);
+        arena = next < end ? memory_at(next) : NULL;
+    }
+}
+
+/* PyTorch gives a capture a pool of its own. torch.compile also fills that pool before the capture. */
+static bool is_for_graph(Pool pool, const Allocation *arena, StackId stack) {
+    return pool == POOL_PYTORCH &&
+           (capture_newest() || (!arena->divided && channel_stack_has_file(stack, "/torch/_inductor/cudagraph_trees")));
+}
+
+void tracker_add_block(Pool pool, uintptr_t start, size_t size, StackId stack) {
+    static uint32_t last_serial;
+    Allocation *arena = memory_at(start);
+    if (!memory_is_live(arena) || !size)
+        return;
+    divide(arena, start + size, is_for_graph(pool, arena, stack));
+    Allocation *block = memory_add_block(start, size, arena->space);
+    block->aliased = arena->aliased;
+    block->replayed = arena->replayed;
+    block->pool = pool;
+    block->serial = ++last_serial ? last_serial : ++last_serial;
+    block->slack = 0;
+    block->is_trimmed = false;
+    block->changed = process.work;
+    block->resource.device = arena->resource.device;
+    block->resource.creator = &pools[pool].allocation;
+    block->resource.created = stack;
+    const Capture *capture = pool != POOL_PROGRAM ? capture_of(thread_known()) : NULL;
+    block->captured = capture;
+    if (capture)
+        capture_add_touch(capture->id,
+                          &(Touch){start, size, .mode = TOUCH_ALLOCATES, .stack = stack, .block = block->serial});
+}
+
+static Allocation *live_block(uintptr_t start) {
+    Allocation *block = memory_block_at(start);
+    return memory_is_live(block) && block->source == SOURCE_BLOCK && memory_start(block) == start ? block : NULL;
+}
+
+void tracker_trim_block(uintptr_t start, size_t used) {
+    Allocation *block = live_block(start);
+    if (block && used && memory_size(block) - used <= UINT32_MAX) {
+        block->slack = (uint32_t)(memory_size(block) - used);
+        block->is_trimmed = true;
+    }
+}
+
+void tracker_release_block(uintptr_t start, StackId stack) {
+    Allocation *block = live_block(start);
+    if (block) {
+        block->changed = process.work;
+        memory_release(block, &pools[block->pool].release, stack);
+    }
+}
+
+static bool is_captured_already(const Allocation *allocation, const Touch *touch, uint32_t capture) {
+    for (const Access *access = allocation->accesses; access; access = access->older)
+        if (access->moment.timeline->capture == capture && !order_is_complete(access->moment) &&
+            !access->touch.is_inherited && access->touch.mode >= touch->mode && touch_is_alike(&access->touch, touch))
+            return true;
+    return false;
+}
+
+void track_touch(Allocation *allocation, const Touch *touch, Moment moment) {
+    uint32_t capture = moment.timeline->capture;
+    if (capture && allocation->source != SOURCE_GRAPH && !is_captured_already(allocation, touch, capture)) {
+        Touch captured = *touch;
+        captured.block = memory_is_frameworks(allocation) ? allocation->serial : 0;
+        captured.is_scratch = allocation->captured;
+        capture_add_touch(capture, &captured);
+    }
+    memory_add_access(allocation, touch, moment);
+}
+
+void tracker_add_operation(const Operation *operation) {
+    for (Touch *touch = operation->touches; touch < operation->touches + operation->count; touch++) {
+        Allocation *allocation = memory_block_at(touch->address);
+        touch->stack = operation->stack;
+        if (memory_is_live(allocation) || memory_is_frameworks(allocation))
+            track_touch(allocation, touch, operation->moment);
+    }
+}
+
+/* An array that no work has come between its allocation and a kernel holds nothing to read: it is the kernel's result.
+ */
+static bool is_result(const Use *use) {
+    return memory_is_live(use->allocation) && use->allocation->changed == process.work &&
+           use->touch.address == memory_start(use->allocation);
+}
+
+/* Structs hold stale addresses in their padding, and blocks are reused at once, so most fields say nothing. Template
+ * libraries pass inputs without const, and pointers to ends. */
+void resolve_block_argument(const Call *call, Use *use) {
+    const Kernel *kernel = call->launch.kernel;
+    const Allocation *block = use->allocation;
+    Touch *touch = &use->touch;
+    bool is_librarys = kernel->is_generic || module_of_caller(call->stack).owner == OWNER_LIBRARY;
+    bool is_first = touch->address == memory_start(block);
+    bool is_pointer = !touch->in_field || kernel->parameters[use->argument - 1].size == sizeof(void *) ||
+                      (use->field == 0 && is_first && memory_is_live(block) && !is_librarys);
+    if (!is_result(use) && (!is_pointer || (is_librarys && !(is_first && memory_is_live(block))))) {
+        use->allocation = NULL;
+        return;
+    }
+    bool is_written = is_result(use) ? touch->mode != TOUCH_READS : touch->mode == TOUCH_WRITES && !is_librarys;
+    touch->mode = is_written ? TOUCH_WRITES : TOUCH_READS;
+    touch->in_field = false;
+    touch->is_operand = true;
+    if (touch->extent == EXTENT_SOMEWHERE && touch->address < memory_start(block) + memory_used(block))
+        touch->bytes = memory_start(block) + memory_used(block) - touch->address;
+}
