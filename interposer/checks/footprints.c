@@ -28,9 +28,9 @@ static uint64_t first_shared_byte(const Part *one, Deed one_deed, const Part *ot
     return 0;
 }
 
-/* A kernel may look at what another updates atomically. One that polls may have waited for the other work by itself. */
+/* A kernel may look at what another updates atomically. */
 static bool conflict(const Part *one, Deed one_deed, const Part *other, Deed other_deed) {
-    if (one->awaits || other->awaits || (!one->is_kernel && !other->is_kernel))
+    if (!one->is_kernel && !other->is_kernel)
         return false;
     return one_deed == DEED_WRITES || other_deed == DEED_WRITES ||
            (one_deed != other_deed && one->is_kernel != other->is_kernel);
@@ -45,6 +45,32 @@ static Overlap find_overlap(const Part *one, const Part *other) {
         }
     }
     return (Overlap){0};
+}
+
+static bool may_signal(const Part *part, const Part *poller) {
+    return part->lacks_flags || first_shared_byte(poller, DEED_POLLS, part, DEED_WRITES) ||
+           first_shared_byte(poller, DEED_POLLS, part, DEED_UPDATES) ||
+           first_shared_byte(poller, DEED_POLLS, part, DEED_SIGNALS);
+}
+
+/* A kernel may have waited for other work by itself, if it polled what that work or the host can change. */
+static bool polls_for_others(const Submission *submission, const Part *part) {
+    const Stretch *first = first_with(part, DEED_POLLS), *end = first_with(part, DEED_SIGNALS);
+    for (const Stretch *polled = first; polled < end; polled++)
+        if (!memory_at(polled->start) || memory_at(polled->start)->space != SPACE_DEVICE)
+            return true;
+    for (const Submission *rival = NULL; first < end && (rival = submissions_next_rival(submission, rival));)
+        for (const Part *other = rival->parts; other; other = other->next)
+            if (may_signal(other, part))
+                return true;
+    return part->lacks_flags;
+}
+
+static bool may_have_waited(const Submission *submission) {
+    for (const Part *part = submission->parts; part; part = part->next)
+        if (polls_for_others(submission, part))
+            return true;
+    return false;
 }
 
 static ChannelSubject subject_of(const PastLaunch *launch, const Allocation *allocation) {
@@ -83,9 +109,11 @@ void check_footprint(const Submission *submission, const Part *part) {
         Overlap overlap = {0};
         for (const Part *other = rival->parts; other && !overlap.address; other = other->next)
             overlap = find_overlap(part, other);
-        if (overlap.address && rival->serial < submission->serial)
+        if (!overlap.address || may_have_waited(submission) || may_have_waited(rival))
+            continue;
+        if (rival->serial < submission->serial)
             report(submission, overlap.deeds[0], rival, overlap.deeds[1], overlap.address);
-        else if (overlap.address)
+        else
             report(rival, overlap.deeds[1], submission, overlap.deeds[0], overlap.address);
     }
 }

@@ -22,8 +22,15 @@ typedef enum {
     INCIDENT_UNSUPPORTED, /* `text` is what the engine lacks */
 } IncidentKind;
 
-/* The first three are also how a whole launch uses a byte. */
-typedef enum { DEED_READS, DEED_WRITES, DEED_UPDATES /* atomically */, DEED_COUNT } Deed;
+typedef enum {
+    DEED_READS,
+    DEED_WRITES,
+    DEED_UPDATES, /* atomically */
+    DEED_COUNT,
+    /* Only in a footprint, and of a whole object: it was used as a flag is, by which work can wait for other work. */
+    DEED_POLLS = DEED_COUNT,
+    DEED_SIGNALS,
+} Deed;
 
 typedef enum { AREA_GLOBAL, AREA_CONSTANT, AREA_PARAMETERS, AREA_SHARED, AREA_DYNAMIC_SHARED, AREA_LOCAL } Area;
 
@@ -62,7 +69,6 @@ typedef struct {
 typedef struct {
     Stretch *stretches;
     size_t count;
-    bool awaits; /* it polled global memory, and so may have ordered itself after other work */
 } WorkFootprint;
 
 #endif

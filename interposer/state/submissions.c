@@ -49,7 +49,8 @@ const Part *submissions_add_part(Submission *submission, const Completion *compl
     if (!stretches || submission->part_count == MOST_PARTS)
         return NULL;
     Part *part = storage_take(part_bytes(stretches));
-    *part = (Part){submission->parts, completion->symbol != NULL, footprint->awaits, stretches};
+    bool lacks_flags = stretches < footprint->count && footprint->stretches[footprint->count - 1].deed >= DEED_POLLS;
+    *part = (Part){submission->parts, completion->symbol != NULL, lacks_flags, stretches};
     memcpy(part->stretches, footprint->stretches, stretches * sizeof(Stretch));
     submission->part_count++;
     return submission->parts = part;

@@ -11,7 +11,8 @@ enum { SUBMISSIONS_KEPT = 256, SUBMISSION_TEXT_BYTES = 700 };
 /* What one kernel, copy or fill touched. A graph has several. */
 typedef struct Part {
     struct Part *next;
-    bool is_kernel, awaits;
+    bool is_kernel;
+    bool lacks_flags; /* it used some, which did not fit among the stretches */
     size_t count;
     Stretch stretches[];
 } Part;

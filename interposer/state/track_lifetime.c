@@ -187,9 +187,8 @@ static void track_contexts(Call *call) {
     }
 }
 
-/* Whether the variable that is about to receive a new resource still holds an older one. */
-static void note_overwrite(const Call *call, ResourceKind kind) {
-    uintptr_t place = call_value_at(call, 0), old = 0;
+void track_overwrite(const Call *call, ResourceKind kind) {
+    uintptr_t place = call_value_at(call, result_argument(call->function) - 1), old = 0;
     if (memory_at(place) || address_read(&old, place, sizeof old) != sizeof old)
         return;
     Resource *resource = kind == RESOURCE_MEMORY ? (Resource *)memory_at(old) : (Resource *)handle_find(old, kind);
@@ -201,9 +200,9 @@ void track_lifetime_before(Call *call) {
     switch (call->function->action) {
     case API_ALLOCATE:
         if (!call->has_stream) /* which is too quick to afford a system call */
-            note_overwrite(call, RESOURCE_MEMORY);
+            track_overwrite(call, RESOURCE_MEMORY);
         break;
-    case API_CREATE_STREAM: note_overwrite(call, RESOURCE_STREAM); break;
+    case API_CREATE_STREAM: track_overwrite(call, RESOURCE_STREAM); break;
     case API_FREE:
     case API_UNREGISTER: free_memory(call); break;
     case API_DESTROY_STREAM:

@@ -35,7 +35,14 @@ static void add_graph(Call *call) {
         describe(graph, call);
 }
 
+static bool creates_object(const Call *call) {
+    return call_does(call, API_CREATE_TEXTURE) || call_does(call, API_CREATE_SURFACE) ||
+           call_does(call, API_CREATE_GRAPH) || call_does(call, API_INSTANTIATE) || call_does(call, API_END_CAPTURE);
+}
+
 void track_objects_before(Call *call) {
+    if (creates_object(call))
+        track_overwrite(call, call_object_kind(call));
     Handle *handle = call_destroys_object(call) ? destroyed_by(call) : NULL;
     if (handle_is_live(handle) && !handle->opaque) {
         call->released = call_value_at(call, 0);

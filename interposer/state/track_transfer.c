@@ -36,7 +36,7 @@ static void track_progress(const Call *call, const Use *to, const Use *from) {
         memory_add_access(to->allocation, &unfinished, moment);
         Stretch tail = {unfinished.address, unfinished.address + unfinished.bytes, DEED_WRITES};
         if (call->submission && unfinished.extent == EXTENT_EXACT)
-            submissions_add_part(submissions_add((Call *)call, moment), &(Completion){.footprint = {&tail, 1, false}});
+            submissions_add_part(submissions_add((Call *)call, moment), &(Completion){.footprint = {&tail, 1}});
     }
 }
 

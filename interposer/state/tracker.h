@@ -23,6 +23,8 @@ void track_work_after(Call *call);
 void track_transfer(const Call *call);
 void track_lifetime_before(Call *call);
 void track_lifetime_after(Call *call);
+/* Notes whether the variable that is about to receive a new resource still holds an older one. */
+void track_overwrite(const Call *call, ResourceKind kind);
 void track_objects_before(Call *call);
 void track_objects_after(Call *call);
 

@@ -219,3 +219,9 @@ def test_a_module_that_the_driver_loads(simulated, cc, build_dir, line, output, 
     outcome = simulated(loader, MODULE.format(line))
     assert outcome.output == output
     assert gap in outcome.gaps and outcome.status in (1, 125) if gap else outcome.status == 0
+
+
+def test_an_unwritten_value_is_followed_through_a_warps_reduction(simulated, cc, build_dir):
+    loader = cc("loader", LOADER, f"-L{build_dir}/lib/cudaguard/simulate", "-lcuda")
+    lines = ".shared .u32 s; ld.shared.u32 %r0, [s]; redux.sync.add.u32 %r1, %r0, 1; st.global.u32 [answer], %r1;"
+    assert simulated(loader, MODULE.format(lines)).rules == {"uninitialized-device-read"}

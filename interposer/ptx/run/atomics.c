@@ -117,9 +117,8 @@ static void carry_out(Warp *warp, const Span *span) {
         operands.c[lane] = span->offsets[lane];
     warp_note_poll(warp, operands.c, span->lanes);
     order_acquire(warp, !span->view->is_shared);
-    if (!span->view->is_shared && !warp->block->launch->awaits &&
-        (!has(instruction, WORD_add) || !operands.b[first_lane(span->lanes)]))
-        warp->block->launch->awaits = true;
+    if (!has(instruction, WORD_add) || !operands.b[first_lane(span->lanes)])
+        footprint_flag(span, DEED_POLLS);
 }
 
 static const Op *run_atomic(Warp *warp, const Op *op, Mask lanes) {

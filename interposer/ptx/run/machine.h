@@ -145,7 +145,7 @@ struct PtxLaunch {
     char apart[64];
     _Atomic uint64_t next_block, finished_blocks, resident_count, faulted_block;
     atomic_int second_words, working, busy;
-    atomic_bool is_pausing, awaits;
+    atomic_bool is_pausing;
 
     pthread_mutex_t lock; /* for the host, and what follows */
     pthread_cond_t news;

@@ -166,7 +166,7 @@ static void hold(Warp *warp, const Path *paths, uint32_t count) {
         for (uint32_t i = 0; i < instruction->result_count; i++)
             term_write(warp, &instruction->terms[i], meeting.out[i], path->lanes);
         if (is_tainted)
-            taint_deliver(warp, instruction, path->lanes, &carried, meeting.from);
+            taint_deliver(warp, instruction, path->lanes, &carried, meeting.from, meeting.members);
     }
     order_meet(warp, meeting.lanes);
 }

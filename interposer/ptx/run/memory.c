@@ -128,6 +128,8 @@ void memory_read(Warp *warp, Access *access) {
         }
         atomic_thread_fence(memory_order_acquire);
         Mask unwritten = !span.view ? 0 : access->is_coherent ? written_lacks(&span) : span_note_read(warp, &span);
+        if (span.view && access->is_coherent)
+            footprint_flag(&span, DEED_POLLS);
         if (unwritten)
             taint_note_read(warp, &span, unwritten, access);
     }
@@ -152,7 +154,9 @@ void span_write(Warp *warp, const Span *span, const char *data, bool is_coherent
     Mask fresh = written_lacks(span);
     if (fresh)
         written_add(span, fresh);
-    if (view->leaves_footprint && !is_coherent)
+    if (is_coherent)
+        footprint_flag(span, DEED_SIGNALS);
+    else if (view->leaves_footprint)
         footprint_add(span, DEED_WRITES);
     if (!view->is_watched && !view->is_shared && view->area == AREA_GLOBAL &&
         warp->block->launch->configuration.watches_races)

@@ -29,6 +29,7 @@ struct View {
     const char *symbol;
     struct Page *_Atomic *_Atomic pages;            /* of stamps */
     uint8_t *touched[DEED_COUNT], *touched_regions; /* bitmaps */
+    atomic_uint flag_deeds;                         /* a bit each for DEED_POLLS and DEED_SIGNALS */
     uint32_t epoch, use;                            /* how a shared one has been used since the last barrier */
     Origin *origins;                                /* for each word of a shared one */
 };

@@ -37,8 +37,6 @@ static const Op *run_load(Warp *warp, const Op *op, Mask lanes) {
     if (access.is_coherent) {
         warp_note_poll(warp, access.addresses, lanes);
         order_acquire(warp, reaches_global(&access));
-        if (reaches_global(&access) && !warp->block->launch->awaits)
-            warp->block->launch->awaits = true;
     }
     return op + 1;
 }

@@ -24,6 +24,12 @@ void footprint_add(const Span *span, Deed deed) {
     }
 }
 
+void footprint_flag(const Span *span, Deed deed) {
+    View *view = span->view;
+    if (view->leaves_footprint && !(view->flag_deeds >> deed & 1))
+        view->flag_deeds |= 1U << deed;
+}
+
 void footprint_clear_view(View *view) {
     for (Deed deed = 0; deed < DEED_COUNT; deed++)
         sparse_give(view->touched[deed], bitmap_bytes(view->size));
@@ -32,6 +38,11 @@ void footprint_clear_view(View *view) {
 
 /* Only counts them if there is no place for them yet. */
 static size_t list_stretches(const View *view, Deed deed, Stretch *stretches) {
+    if (deed >= DEED_COUNT) {
+        if (stretches && view->flag_deeds >> deed & 1)
+            *stretches = (Stretch){view->start, view->start + view->size, deed};
+        return view->flag_deeds >> deed & 1;
+    }
     size_t count = 0;
     uint64_t regions = region_count(view);
     for (uint64_t region = 0;
@@ -52,7 +63,7 @@ static size_t list_stretches(const View *view, Deed deed, Stretch *stretches) {
 static size_t list_all(const PtxLaunch *launch, Stretch *stretches) {
     size_t count = 0;
     EACH (view, launch->views)
-        for (Deed deed = 0; deed < DEED_COUNT; deed++)
+        for (Deed deed = 0; deed <= DEED_SIGNALS; deed++)
             count += list_stretches(*view, deed, stretches ? stretches + count : NULL);
     return count;
 }
@@ -60,5 +71,5 @@ static size_t list_all(const PtxLaunch *launch, Stretch *stretches) {
 WorkFootprint ptx_launch_footprint(const PtxLaunch *launch) {
     size_t count = list_all(launch, NULL);
     Stretch *stretches = count ? malloc(count * sizeof *stretches) : NULL;
-    return (WorkFootprint){stretches, stretches ? list_all(launch, stretches) : 0, launch->awaits};
+    return (WorkFootprint){stretches, stretches ? list_all(launch, stretches) : 0};
 }

@@ -5,6 +5,7 @@
 #include "interposer/ptx/run/memory.h"
 
 void footprint_add(const Span *span, Deed deed);
+void footprint_flag(const Span *span, Deed deed);
 void footprint_clear_view(View *view);
 
 #endif

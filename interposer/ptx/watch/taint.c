@@ -270,11 +270,19 @@ void taint_collect(const Warp *warp, const Term *term, Mask lanes, Taint *carrie
     }
 }
 
-/* Only a shuffle carries anything. A ballot's bits are often masked off later, one by one. */
+/* Only a shuffle or a reduction carries anything. A ballot's bits are often masked off later, one by one. */
 void taint_deliver(Warp *warp, const Instruction *instruction, Mask lanes, const Taint *carried,
-                   const uint8_t from[LANES]) {
+                   const uint8_t from[LANES], const uint64_t members[LANES]) {
     clear_results(warp, instruction, lanes);
     EACH_LANE (lane, instruction_is(instruction, "shfl") ? lanes : 0)
         if (carried->lanes >> from[lane] & 1)
             set(warp, instruction->terms, lane, carried->bits[from[lane]], carried->origins[from[lane]]);
+    EACH_LANE (lane, instruction_is(instruction, "redux") ? lanes : 0) {
+        Mask spoilers = carried->lanes & (Mask)members[lane];
+        if (!spoilers)
+            continue;
+        Origin origin = carried->origins[first_lane(spoilers)];
+        origin.is_computed = true;
+        set(warp, instruction->terms, lane, UINT64_MAX, origin);
+    }
 }

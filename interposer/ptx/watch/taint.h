@@ -23,9 +23,9 @@ void taint_store(Warp *warp, const Term *term, Access *access, unsigned offset);
 void taint_note_write(Warp *warp, const Span *span, const Access *access);
 void taint_note_atomic(Warp *warp, const Span *span, Mask unwritten);
 
-/* Across a meeting: each lane's result gets what the lane in `from` brought. */
+/* Across a meeting: each lane's result gets what the lane in `from` brought, or all its `members`. */
 void taint_collect(const Warp *warp, const Term *term, Mask lanes, Taint *carried);
 void taint_deliver(Warp *warp, const Instruction *instruction, Mask lanes, const Taint *carried,
-                   const uint8_t from[LANES]);
+                   const uint8_t from[LANES], const uint64_t members[LANES]);
 
 #endif

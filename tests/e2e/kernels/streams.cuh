@@ -46,3 +46,31 @@ SCENARIO(streams_count_into_one_place) {
     OK(cudaDeviceSynchronize());
     REQUIRE(fetch(sum) == 992);
 }
+
+static __global__ void raise_flag(volatile int *flag) { *flag = 1; }
+static __global__ void add_up_after(volatile int *flag, const int *values, int *sum) {
+    while (!*flag)
+        continue;
+    atomicAdd(sum, values[T]);
+}
+
+SCENARIO(kernel_waits_for_a_flag_from_the_other_stream) {
+    Owned own;
+    Stream one, other;
+    int *values = own.zeros(32), *sum = own.zeros(1), *flag = own.zeros(1);
+    fill<<<1, 32, 0, one>>>(values, 1);
+    raise_flag<<<1, 1, 0, one>>>(flag);
+    add_up_after<<<1, 32, 0, other>>>(flag, values, sum);
+    OK(cudaDeviceSynchronize());
+    REQUIRE(fetch(sum) == 32);
+}
+
+SCENARIO(kernel_waits_for_a_flag_from_its_own_stream) {
+    Owned own;
+    Stream one, other;
+    int *values = own.zeros(32), *sum = own.zeros(1), *flag = own.zeros(1);
+    fill<<<1, 32, 0, one>>>(values, 1);
+    raise_flag<<<1, 1, 0, other>>>(flag);
+    add_up_after<<<1, 32, 0, other>>>(flag, values, sum); // finds: stream-race
+    OK(cudaDeviceSynchronize());
+}

@@ -182,3 +182,10 @@ SCENARIO(host_memory_is_freed_after_a_batch) {
     OK(cudaStreamSynchronize(stream));
     free(second);
 }
+
+SCENARIO(graph_is_replaced_by_another) {
+    static cudaGraph_t graph;
+    OK(cudaGraphCreate(&graph, 0)); // finds: leak
+    OK(cudaGraphCreate(&graph, 0));
+    OK(cudaGraphDestroy(graph));
+}
