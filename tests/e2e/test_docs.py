@@ -24,8 +24,9 @@ def test_the_table_of_rules_is_the_catalogue(build_dir, tool, column):
 
 
 def test_the_example_configuration_is_accepted(cudalint, tmp_path):
-    [example] = re.findall(r"```ini\n(.*?)```", (ROOT / "docs/configuration.md").read_text(), re.DOTALL)
-    (tmp_path / ".cudalint.ini").write_text(example)
+    examples = re.findall(r"```ini\n(.*?)```", (ROOT / "docs/configuration.md").read_text(), re.DOTALL)
+    assert examples
+    (tmp_path / ".cudalint.ini").write_text("".join(examples))
     (tmp_path / "empty.cu").write_text("int main() {}\n")
     for options in (["--write-baseline", "cudalint-baseline.json"], []):
         subprocess.run([cudalint, "--no-cache", *options], cwd=tmp_path, check=True)

@@ -1,6 +1,24 @@
 #include "analyzer/checks/common/describe.h"
 #include "analyzer/engine/state/memory.h"
 
+extern const Check uninitialized_device_read;
+
+typedef struct {
+    const Region *region;
+    uint64_t lockstep;
+} Reading;
+
+/* A path that reads fresh memory counts even if others have older memory in its place. It does not if others have
+ * written this same memory, since which path is real may depend on what the engine has lost. */
+typedef struct {
+    GArray *pending;     /* each tagged with its Reading */
+    GHashTable *written; /* of the digests of Readings that found something there */
+} Readings;
+
+static void *digest_of(Reading reading) {
+    return GSIZE_TO_POINTER(digest_mix(reading.lockstep, reading.region->id));
+}
+
 /* A kernel may write through any pointer that the device has been told. */
 static bool is_stored_on_device(const State *state, const Region *region) {
     for (uint32_t i = 0; i < state->object_count; i++) {
@@ -26,17 +44,53 @@ static bool check_device_access(const DeviceAccess *access) {
         access->launch->summary->is_partial || !region || region->kind != REGION_CUDA ||
         region->space != SPACE_DEVICE || region->has_owner || !region->api || region->api->family == API_LIBRARY)
         return false;
+    const Readings *readings = check_data(state->engine, &uninitialized_device_read);
+    Reading reading = {region, state->engine->lockstep->serial};
     Traits traits = state_traits(state, region);
     if (traits.life != LIFE_LIVE || traits.escaped || value_is_null(traits.size) ||
         !memory_is_blank(state, access->pointer.value) || g_ptr_array_find(access->launch->filled, region, NULL) ||
-        is_stored_on_device(state, region) || !has_whole_history(state, region))
+        is_stored_on_device(state, region) || !has_whole_history(state, region)) {
+        g_hash_table_add(readings->written, digest_of(reading));
         return false;
+    }
     Finding *finding =
-        claim(state, (Claim){.rule = RULE_UNINITIALIZED_DEVICE_READ, .subject = region, .only_if_certain = true},
+        claim(state,
+              (Claim){.rule = RULE_UNINITIALIZED_DEVICE_READ,
+                      .subject = region,
+                      .pending = readings->pending,
+                      .tag = arena_copy(&state->engine->arena, &reading, sizeof reading)},
               "%s reads %s, which nothing has written", describe_user(access), describe_accessed(access));
     note_kernel_access(finding, access);
     note_origin(finding, region);
     return false;
 }
 
-const Check uninitialized_device_read = {.device_access = check_device_access};
+static void begin(Engine *engine) {
+    *(Readings *)check_data(engine, &uninitialized_device_read) =
+        (Readings){g_array_new(false, false, sizeof(Pending)), g_hash_table_new(NULL, NULL)};
+}
+
+static void end_root(Engine *engine) {
+    const Readings *readings = check_data(engine, &uninitialized_device_read);
+    for (guint i = 0; i < readings->pending->len; i++) {
+        Pending held = g_array_index(readings->pending, Pending, i);
+        if (g_hash_table_contains(readings->written, digest_of(*(const Reading *)held.tag)))
+            finding_free(held.finding);
+        else
+            finding_commit(engine, held.finding);
+    }
+    g_array_set_size(readings->pending, 0);
+    g_hash_table_remove_all(readings->written);
+}
+
+static void end(Engine *engine) {
+    const Readings *readings = check_data(engine, &uninitialized_device_read);
+    g_array_unref(readings->pending);
+    g_hash_table_unref(readings->written);
+}
+
+const Check uninitialized_device_read = {.data_size = sizeof(Readings),
+                                         .begin = begin,
+                                         .end_root = end_root,
+                                         .end = end,
+                                         .device_access = check_device_access};
