@@ -302,6 +302,47 @@ static const Op *store_local(Warp *warp, const Op *op, Mask lanes) {
     return op + 1;
 }
 
+/* One number that is narrower than its register, or than a word. */
+static const Op *load_local_part(Warp *warp, const Op *op, Mask lanes) {
+    unsigned bytes = type_bytes(op->instruction->types[0]);
+    ROW(uint32_t, addresses);
+    ROW(uint32_t, words) = {0};
+    ROW(uint64_t, values);
+    if (!locate_local(warp, op, lanes, addresses, bytes))
+        return run_load(warp, op, lanes);
+    read_words(warp, addresses, lanes, is_uniform(addresses, lanes), 0, words);
+    ALL (lane)
+        values[lane] = words[lane] >> addresses[lane] % 4 * 8;
+    term_write(warp, op->instruction->terms, values, lanes);
+    return op + 1;
+}
+
+static const Op *store_local_part(Warp *warp, const Op *op, Mask lanes) {
+    unsigned bytes = type_bytes(op->instruction->types[0]);
+    ROW(uint32_t, addresses);
+    ROW(uint32_t, words) = {0};
+    if (!locate_local(warp, op, lanes, addresses, bytes))
+        return run_store(warp, op, lanes);
+    const uint32_t *values = row_of(warp, op->b);
+    bool is_one_row = is_uniform(addresses, lanes);
+    read_words(warp, addresses, lanes, is_one_row, 0, words);
+    ALL (lane) {
+        uint32_t shift = addresses[lane] % 4 * 8;
+        words[lane] ^= (words[lane] ^ values[lane] << shift) & (uint32_t)low_bits(UINT32_MAX, 8 * bytes) << shift;
+    }
+    write_words(warp, addresses, lanes, is_one_row, 0, words);
+    return op + 1;
+}
+
+static Handler *choose_local(const Instruction *instruction, bool loads, Holds holds) {
+    unsigned bytes = type_bytes(instruction->types[0]);
+    if (bytes * LANES == holds_bytes(holds))
+        return loads ? load_local : store_local;
+    if (element_count(instruction) > 1 || bytes > 4)
+        return NULL;
+    return loads ? load_local_part : holds == HOLDS_32 ? store_local_part : NULL;
+}
+
 /* Of its values' registers, if they agree and are plain. */
 static bool find_holds(const Instruction *instruction, const Term *values, Holds *holds) {
     *holds = operand_holds(values->operand);
@@ -336,7 +377,7 @@ Handler *transfer_choose(const Instruction *instruction) {
     unsigned bytes = type_bytes(instruction->types[0]);
     bool fills_register = bytes * LANES == holds_bytes(holds);
     if (instruction->space == SPACE_LOCAL || instruction->space == SPACE_PARAM)
-        return !fills_register ? NULL : loads ? load_local : store_local;
+        return choose_local(instruction, loads, holds);
     if (is_coherent(instruction) ||
         (operand_holds(sources_of(instruction)->operand) == HOLDS_32 && instruction->space != SPACE_SHARED))
         return NULL;

@@ -445,6 +445,32 @@ INLINE void write_lanes(const Visit *visit, Hold *hold, const Span *span, Mask l
     }
 }
 
+/* A whole warp's bytes or halves, in words that have no stamps. Each word remembers its first and its last lane. */
+static bool write_parts(const Visit *visit, Hold *hold, const Span *span, const char *data, bool is_fresh) {
+    uint64_t offset = span->origin + span->offsets[0];
+    unsigned bytes = span->bytes, words = LANES * bytes / 4, sharers = 4 / bytes;
+    if (offset % 4 || offset % PAGE_BYTES + LANES * bytes > PAGE_BYTES)
+        return false;
+    Page *page = page_at(visit->block->worker, visit->view, offset);
+    Stamp *stamps = &page->stamps[offset % PAGE_BYTES / 4];
+    hold_page(hold, page);
+    for (unsigned i = 0; i < words; i++)
+        if (stamps[i] >= visit->floor)
+            return false;
+    Stamp *seconds = page_seconds(visit->block->worker, page, visit->view->is_shared);
+    uint32_t *memory = (uint32_t *)span_bytes(span, 0), part = (1U << 8 * bytes) - 1;
+    for (unsigned i = 0; i < words; i++) {
+        uint32_t word = ((const uint32_t *)data)[i], changes = is_fresh ? UINT32_MAX : word ^ memory[i];
+        Stamp first = visit->stamp + i * sharers * visit->step, last = first + (sharers - 1) * visit->step;
+        if (seconds)
+            seconds[offset % PAGE_BYTES / 4 + i] = first | bytes_at(0, bytes) | (changes & part ? 0 : KIND_SILENT);
+        stamps[i] = last | bytes_at(4 - bytes, bytes) | (changes >> (32 - 8 * bytes) ? 0 : KIND_SILENT) |
+                    (seconds ? HAS_SECOND : 0);
+        memory[i] = word;
+    }
+    return true;
+}
+
 INLINE bool write_run(const Visit *visit, Hold *hold, const Span *span, unsigned lane, unsigned count, const char *data,
                       bool is_fresh) {
     Page *page;
@@ -463,8 +489,9 @@ void races_write(Warp *warp, const Span *span, const char *data, Mask fresh) {
     defer(warp, span, KIND_WRITE, USE_MIXED);
     Visit visit = visit_of(warp, span, KIND_WRITE);
     Hold hold = {warp->block->launch->is_parallel && !span->view->is_shared, NULL};
-    bool is_done =
-        span->is_solid && (!fresh || fresh == ALL_LANES) && write_run(&visit, &hold, span, 0, LANES, data, fresh);
+    bool is_done = span->is_solid && (!fresh || fresh == ALL_LANES) &&
+                   (span->bytes < 4 ? write_parts(&visit, &hold, span, data, fresh)
+                                    : write_run(&visit, &hold, span, 0, LANES, data, fresh));
     Mask lanes = is_done ? 0 : span->lanes;
     for (unsigned group = 0; lanes && span->runs >> group; group++) {
         /* The last lane's value stays, so a run waits for the lanes before it. */

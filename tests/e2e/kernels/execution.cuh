@@ -166,3 +166,17 @@ SCENARIO(process_ends_before_its_kernel) { // and is left to a test of its own
     run<<<1, 1>>>(KERNEL{});
     _exit(0);
 }
+
+SCENARIO(local_arrays_of_bytes_and_halves) {
+    Owned own;
+    int *values = own.counting(32);
+    run<<<1, 32>>>(KERNEL {
+        signed char bytes[40];
+        unsigned short halves[40];
+        for (int i = 0; i < 40; i++)
+            bytes[(i + values[T]) % 40] = -i, halves[(i + values[0]) % 40] = 1000 * i + T;
+        __syncwarp();
+        values[T] = bytes[(values[T] + 5) % 40] * 100000 + halves[values[T]];
+    });
+    REQUIRE(fetch(values + 31) == -500000 + 31031 && fetch(values + 2) == -500000 + 2002);
+}

@@ -199,3 +199,17 @@ SCENARIO(race_that_a_card_survives) { // and is left to a test of its own
 SCENARIO(volatile_race_that_a_card_survives) { // and is left to a test of its own
     broadcast_without_a_second_barrier<volatile int>();
 }
+
+SCENARIO(blocks_write_the_same_bytes) {
+    Owned own;
+    char *bytes = own.zeros<char>(128);
+    run<<<2, 64>>>(KERNEL { bytes[32 * B + T] = 1 + B; }); // finds: kernel-race
+}
+
+SCENARIO(blocks_write_bytes_and_halves_side_by_side_or_alike) {
+    Owned own;
+    char *bytes = own.fresh<char>(256);
+    short *halves = own.zeros<short>(64);
+    run<<<4, 64>>>(KERNEL { bytes[I] = I, halves[T] = -T; });
+    REQUIRE(fetch(bytes + 101) == 101 && fetch(halves + 33) == -33);
+}
