@@ -30,6 +30,8 @@ typedef struct {
 void check_host_access(const HostAccess *access);
 /* An access meets a copy whose pages are watched. */
 void check_watched_access(const HostAccess *access, const Access *copy);
+/* The program's own pool is about to hand out these bytes. */
+void check_block_reuse(uintptr_t start, size_t size, StackId stack);
 /* `call` is the CUDA call that the thread is in, or NULL. */
 void check_host_fault(const HostAccess *access, Call *call);
 /* The driver has crashed outside any call that was reported. `words` are the top of the thread's stack. */

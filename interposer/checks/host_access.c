@@ -65,6 +65,11 @@ void check_watched_access(const HostAccess *access, const Access *copy) {
         report_unfinished(access, allocation, copy);
 }
 
+static const Allocation *declared_block_or(const Allocation *whole, uintptr_t address) {
+    const Allocation *block = memory_block_at(address);
+    return block->accesses && !memory_is_frameworks(block) ? block : whole;
+}
+
 void check_host_access(const HostAccess *access) {
     const Allocation *allocation = memory_at(access->address);
     if (!allocation || allocation->space == SPACE_UNKNOWN || allocation->space == SPACE_ARRAY)
@@ -72,7 +77,26 @@ void check_host_access(const HostAccess *access) {
     if (allocation->space == SPACE_DEVICE || !memory_is_live(allocation))
         report_access(access, allocation);
     else if (!thread_role.is_drivers && !callbacks_are_waiting()) /* a callback holds up the work after it */
-        check_unfinished_work(access, allocation);
+        check_unfinished_work(access, declared_block_or(allocation, access->address));
+}
+
+/* Its new owner will fill it at once, with stores that show in no call. */
+void check_block_reuse(uintptr_t start, size_t size, StackId stack) {
+    const Allocation *old = memory_block_at(start);
+    if (!old || old->source != SOURCE_BLOCK || old->space != SPACE_PINNED || memory_is_live(old) ||
+        thread_role.is_drivers)
+        return;
+    const Access *work = old->accesses;
+    while (work && !conflicts(&(HostAccess){.address = start, .bytes = size, .writes = true}, work))
+        work = work->older;
+    Draft *draft = work ? draft_at(stack, RULE_MISSING_SYNC, SEVERITY_ERROR) : NULL;
+    if (!draft)
+        return;
+    draft_say(draft, (ChannelSubject){0}, "a pinned block is handed out again while the GPU may still be using it");
+    draft_story(draft, &old->resource);
+    draft_note(draft, work->touch.stack, "nothing has waited for this %s", work->touch.kernel ? "kernel" : "copy");
+    draft->finding.help = "record an event when the block comes back, and hand it out only once that is complete";
+    draft_send(draft);
 }
 
 /* The runtime itself reads and writes the pageable side of a copy. */

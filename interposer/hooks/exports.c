@@ -1,4 +1,5 @@
 /* What a program's own pool and the simulator tell cudaguard. */
+#include "interposer/checks/checks.h"
 #include "interposer/common/export.h"
 #include "interposer/state/lock.h"
 #include "interposer/state/threads.h"
@@ -11,6 +12,7 @@ EXPORT(void, cudaguard_block_allocated, (const void *block, size_t bytes)) {
     int saved_errno = errno;
     StackId stack = channel_stack_capture();
     state_lock();
+    check_block_reuse((uintptr_t)block, bytes, stack);
     tracker_add_block(POOL_PROGRAM, (uintptr_t)block, bytes, stack);
     state_unlock();
     errno = saved_errno;

@@ -74,7 +74,8 @@ void memory_release(Allocation *allocation, const ApiFunction *releaser, StackId
     allocation->resource.released = stack;
     if (memory_is_frameworks(allocation)) /* it stays, with its work, until it is handed out again */
         return;
-    drop_contents(allocation);
+    if (allocation->source != SOURCE_BLOCK) /* a pool does not wait for a block's work */
+        drop_contents(allocation);
     Resource *oldest = graveyard_bury(&graveyard, &allocation->resource);
     if (oldest)
         memory_forget((Allocation *)oldest);

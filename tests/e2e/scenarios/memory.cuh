@@ -78,6 +78,28 @@ SCENARIO(pool_block_used_after_its_release) {
     cudaMemset(arena + 64, 0, 64); // finds: use-after-free
 }
 
+SCENARIO(pinned_block_is_handed_out_while_busy) {
+    Stream stream;
+    int *arena = pinned(), *values = on_device();
+    for (bool waits : {true, false}) {
+        CUDAGUARD_BLOCK_ALLOCATED(arena + 64, 64);
+        OK(cudaMemcpyAsync(values, arena + 64, 64, cudaMemcpyHostToDevice, stream));
+        CUDAGUARD_BLOCK_FREED(arena + 64);
+        if (waits)
+            OK(cudaStreamSynchronize(stream));
+    }
+    CUDAGUARD_BLOCK_ALLOCATED(arena + 64, 64); // finds: missing-sync
+}
+
+SCENARIO(declared_pinned_block_is_refilled_while_busy) {
+    Stream stream;
+    int *arena = pinned(), *values = on_device();
+    CUDAGUARD_BLOCK_ALLOCATED(arena + 64, 64);
+    OK(cudaMemcpyAsync(values, arena + 64, 64, cudaMemcpyHostToDevice, stream));
+    memset(arena, 0, unknown(64));
+    memset(arena + 64, 0, unknown(64)); // finds: missing-sync
+}
+
 SCENARIO(mapping_used_after_it_is_undone) {
     CUmemAllocationProp kind = {CU_MEM_ALLOCATION_TYPE_PINNED, CU_MEM_HANDLE_TYPE_NONE, {CU_MEM_LOCATION_TYPE_DEVICE}};
     CUmemAccessDesc access = {kind.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
