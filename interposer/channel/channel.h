@@ -47,6 +47,8 @@ size_t channel_stack_frames(StackId stack, void *const **frames);
 typedef StackId PythonReader(void);
 /* From now on each captured stack ends in what the reader gives. */
 void channel_read_python_with(PythonReader *reader);
+/* Python's frames alone, or 0. */
+StackId channel_stack_of_python(void);
 StackId channel_python_find(uint64_t key);
 /* `frame` is spelled as one inside a kernel. */
 StackId channel_python_add(uint64_t key, const char *frame, StackId outer);

@@ -125,9 +125,13 @@ StackId channel_stack_in_kernel(const char *frames, StackId launch) {
     return join(frames, native_part(launch), launch ? stack_at(launch)->outer : 0);
 }
 
-static StackId with_python(StackId native) {
+StackId channel_stack_of_python(void) {
     PythonReader *reader = atomic_load_explicit(&read_python, memory_order_acquire);
-    StackId outer = reader && native ? reader() : 0;
+    return reader ? reader() : 0;
+}
+
+static StackId with_python(StackId native) {
+    StackId outer = native ? channel_stack_of_python() : 0;
     return outer ? join("", native, outer) : native;
 }
 

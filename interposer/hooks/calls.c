@@ -97,12 +97,21 @@ static bool creates_or_works(const Call *call) {
            call_has(call, ARG_OUT_EVENT);
 }
 
-void call_begin(Call *call) {
-    call->has_begun = true;
-    call->began = channel_settings()->wants_calls ? channel_now() : 0;
-    if (call->entry->is_light && !is_out_of_place())
-        return;
-    int saved_errno = errno;
+bool call_is_routine(const Call *call) {
+    return call->launch.kernel && call->launch.kernel->is_routine && process.skips_operators && !call->is_node &&
+           !call->stream_value && !call->launch.events[0] && !call->thread->last_error.status && !is_out_of_place() &&
+           !channel_settings()->wants_calls;
+}
+
+static void begin_routine(Call *call) {
+    StackId stack = channel_stack_of_python();
+    stack = stack ? stack : call_stack(call);
+    state_lock();
+    tracker_add_routine(call, stack);
+    state_unlock();
+}
+
+static void begin_checked(Call *call) {
     if (creates_or_works(call) || call->is_node || call->function->flags & API_RELEASE)
         call_stack(call); /* the slowest step, so not under the lock */
     if (thread_role.runs_main && creates_or_works(call))
@@ -118,6 +127,15 @@ void call_begin(Call *call) {
     if (call->submission)
         describe_call(call->submission->text, sizeof call->submission->text, call);
     state_unlock();
+}
+
+void call_begin(Call *call) {
+    call->has_begun = true;
+    call->began = channel_settings()->wants_calls ? channel_now() : 0;
+    if (call->entry->is_light && !is_out_of_place())
+        return;
+    int saved_errno = errno;
+    (call_is_routine(call) ? begin_routine : begin_checked)(call);
     errno = saved_errno;
 }
 

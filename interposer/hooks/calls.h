@@ -18,6 +18,9 @@ Call *call_open(const Entry *entry, const void *record);
 void call_begin(Call *call);
 void call_end(Call *call, int status);
 
+/* Whether it launches a kernel that needs no check: one of PyTorch's own, in a program with one stream. */
+bool call_is_routine(const Call *call);
+
 /* Between call_open and call_begin: whether it launches a kernel that is seen for the first time, and the answer to
  * that. `handle` is the driver's, or 0 if there is none. `symbol` is CUPTI's name for it, or NULL. */
 static inline bool call_lacks_kernel(const Call *call) {

@@ -84,7 +84,7 @@ static bool bypasses_preload(Call *call) {
 
 static void enter(const Entry *entry, const void *record) {
     Call *call = open_call = call_open(entry, record);
-    if (subscriptions_are_few() && bypasses_preload(call))
+    if (subscriptions_are_few() && !call_is_routine(call) && bypasses_preload(call))
         subscriptions_widen();
     call->sees_one_gpu = channel_settings()->virtual_gpus > 1;
     if (call_does(call, API_HOST_CALLBACK) && call_has(call, ARG_FLAGS))

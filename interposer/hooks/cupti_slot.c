@@ -5,6 +5,7 @@
 
 #include <cupti_activity.h>
 #include <dlfcn.h>
+#include <string.h>
 
 enum { FOR_GUARD = 1, FOR_GUEST = 2 };
 
@@ -154,13 +155,19 @@ static CUptiResult share_cuptiFinalize(void) {
     __asm__(".symver " #name "_" #major ", " #name "@libcupti.so." #major ", remove");
 #define SHARE(name) VERSION(name, 12) VERSION(name, 13)
 
+#define FIND(name)                                                                                                     \
+    if (strcmp(wanted, #name) == 0)                                                                                    \
+        return share_##name;
+
 // clang-format off
-SHARE(cuptiSubscribe)
-SHARE(cuptiSubscribe_v2)
-SHARE(cuptiEnableCallback)
-SHARE(cuptiEnableDomain)
-SHARE(cuptiEnableAllDomains)
-SHARE(cuptiGetCallbackState)
-SHARE(cuptiUnsubscribe)
-SHARE(cuptiFinalize)
+#define FOR_EACH_SHARED(visit) \
+    visit(cuptiSubscribe) visit(cuptiSubscribe_v2) visit(cuptiEnableCallback) visit(cuptiEnableDomain) \
+    visit(cuptiEnableAllDomains) visit(cuptiGetCallbackState) visit(cuptiUnsubscribe) visit(cuptiFinalize)
+
+FOR_EACH_SHARED(SHARE)
+
+void *slot_function(const char *wanted) {
+    FOR_EACH_SHARED(FIND)
+    return NULL;
+}
 // clang-format on

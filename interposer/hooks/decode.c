@@ -1,7 +1,6 @@
 #include "interposer/hooks/decode.h"
 
 #include "interposer/state/address_space.h"
-#include "interposer/state/process.h"
 #include "interposer/state/threads.h"
 #include "interposer/state/touches.h"
 
@@ -151,9 +150,7 @@ static void decode_array(Call *call, int index) {
 }
 
 void decode_kernel_arguments(Call *call) {
-    bool is_skipped = call->launch.kernel && call->launch.kernel->is_generic &&
-                      atomic_load_explicit(&process.skips_operators, memory_order_relaxed);
-    if (thread_role.operation || is_skipped)
+    if (thread_role.operation)
         return;
     for (int i = 0; i < launch_argument_count(&call->launch); i++) {
         ParameterKind kind = call->launch.kernel->parameters[i].kind;

@@ -27,8 +27,9 @@ typedef struct {
     uintptr_t handle; /* the driver's */
     uint64_t name_hash;
     char name[KERNEL_NAME_BYTES]; /* demangled, without its parameters */
-    bool is_generic;  /* from a template library, whose structs are large and full of uninitialised padding */
-    bool lacks_sizes; /* of some or all parameters, which are then not looked into */
+    bool is_generic;        /* from a template library, whose structs are large and full of uninitialised padding */
+    bool lacks_sizes;       /* of some or all parameters, which are then not looked into */
+    atomic_bool is_routine; /* PyTorch's or a library's own, and launched while operators are skipped */
     int parameter_count;
     KernelParameter parameters[KERNEL_PARAMETERS];
 } Kernel;

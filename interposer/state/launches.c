@@ -44,6 +44,18 @@ void launches_add(Call *call, Moment moment) {
         __builtin_prefetch(next + at, 1);
 }
 
+void launches_add_routine(const Call *call, Moment moment, StackId stack) {
+    PastLaunch *past = &launches[launch_count++ % LAUNCHES_KEPT];
+    past->function = call->function;
+    past->kernel = call->launch.kernel;
+    past->moment = moment;
+    past->stack = stack;
+    past->thread = call->thread->id;
+    past->device = call->thread->device;
+    past->explained = false;
+    past->bytes = 0;
+}
+
 const PastLaunch *launches_back(unsigned age) {
     return age < launch_count && age < LAUNCHES_KEPT ? &launches[(launch_count - 1 - age) % LAUNCHES_KEPT] : NULL;
 }

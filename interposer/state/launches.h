@@ -17,6 +17,8 @@ typedef struct {
 
 void launches_describe(PastLaunch *past, Call *call, Moment moment);
 void launches_add(Call *call, Moment moment);
+/* Without its arguments. */
+void launches_add_routine(const Call *call, Moment moment, StackId stack);
 /* 0 is the newest. Returns NULL past the oldest that is kept. */
 const PastLaunch *launches_back(unsigned age);
 

@@ -4,24 +4,54 @@
 #include "interposer/state/touches.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
-enum { ACCESSES_KEPT = 4, OPERANDS_KEPT = 16 };
+enum { ACCESSES_KEPT = 4, OPERANDS_KEPT = 16, RECENT_BLOCKS = 1024 };
 
 static RangeMap allocations, blocks;
 static Graveyard graveyard;
+/* A framework hands the same blocks out in every step, and a walk down the maps misses the cache at each level. */
+static Allocation *recent_blocks[RECENT_BLOCKS];
 _Atomic uint64_t memory_granules[GRANULE_WORDS];
+_Alignas(64) _Atomic uintptr_t memory_bounds[2] = {UINTPTR_MAX, 0};
+
+static void mark_granule(uintptr_t granule) {
+    atomic_fetch_or_explicit(&memory_granules[granule / 64], UINT64_C(1) << granule % 64, memory_order_relaxed);
+    if (granule < memory_bounds[0])
+        memory_bounds[0] = granule;
+    if (granule > memory_bounds[1])
+        memory_bounds[1] = granule;
+}
 
 static void mark_granules(uintptr_t start, size_t size) {
     for (uintptr_t granule = start >> GRANULE_BITS; granule <= (start + size - 1) >> GRANULE_BITS; granule++)
         if (!(granule >> (ADDRESS_BITS - GRANULE_BITS)) && !memory_may_be_tracked(granule << GRANULE_BITS))
-            atomic_fetch_or_explicit(&memory_granules[granule / 64], UINT64_C(1) << granule % 64, memory_order_relaxed);
+            mark_granule(granule);
 }
 
 Allocation *memory_at(uintptr_t address) {
     return memory_may_be_tracked(address) ? (Allocation *)range_at(&allocations, address) : NULL;
 }
 
+static Allocation **recent_slot(uintptr_t start) {
+    return &recent_blocks[(start * UINT64_C(0x9e3779b97f4a7c15) >> 32) % RECENT_BLOCKS];
+}
+
+static void remove_block(Allocation *block) {
+    if (*recent_slot(memory_start(block)) == block)
+        *recent_slot(memory_start(block)) = NULL;
+    range_remove(&blocks, &block->resource.range);
+}
+
+Allocation *memory_recent_block(uintptr_t start) {
+    Allocation *block = *recent_slot(start);
+    return block && memory_start(block) == start ? block : NULL;
+}
+
 Allocation *memory_block_at(uintptr_t address) {
+    Allocation *recent = memory_recent_block(address);
+    if (memory_is_live(recent))
+        return recent;
     Allocation *whole = memory_at(address);
     Allocation *block = memory_is_live(whole) && whole->divided ? (Allocation *)range_at(&blocks, address) : NULL;
     return block && (memory_is_live(block) || !block->replayed) ? block : whole;
@@ -72,6 +102,8 @@ static void drop_contents(Allocation *allocation) {
 void memory_release(Allocation *allocation, const ApiFunction *releaser, StackId stack) {
     allocation->resource.releaser = releaser;
     allocation->resource.released = stack;
+    if (allocation->divided)
+        memset(recent_blocks, 0, sizeof recent_blocks);
     if (memory_is_frameworks(allocation)) /* it stays, with its work, until it is handed out again */
         return;
     if (allocation->source != SOURCE_BLOCK) /* a pool does not wait for a block's work */
@@ -91,7 +123,10 @@ void memory_forget(Allocation *allocation) {
         forget_between(&blocks, memory_start(allocation), memory_size(allocation));
     drop_contents(allocation);
     graveyard_remove(&graveyard, &allocation->resource);
-    range_remove(allocation->source == SOURCE_BLOCK ? &blocks : &allocations, &allocation->resource.range);
+    if (allocation->source == SOURCE_BLOCK)
+        remove_block(allocation);
+    else
+        range_remove(&allocations, &allocation->resource.range);
     storage_give(allocation, sizeof *allocation);
 }
 
@@ -113,28 +148,28 @@ static void inherit(Access **heir, const Access *access, uintptr_t start, size_t
 
 static void cut_front(Allocation *block, uintptr_t end) {
     Range *range = &block->resource.range;
-    range_remove(&blocks, range);
+    remove_block(block);
     range->size -= end - range->start;
     range->start = end;
     block->slack = 0;
     range_insert(&blocks, range);
 }
 
-static Allocation *renew(Allocation *block) {
+Allocation *memory_renew_block(Allocation *block) {
     for (Access *access = block->accesses; access; access = access->older)
         access->touch.is_inherited = true;
     storage_give(block->embedded, sizeof *block->embedded);
     block->embedded = NULL;
     block->earlier_release = block->resource.released;
-    block->resource = (Resource){.range = block->resource.range, .kind = RESOURCE_MEMORY};
-    return block;
+    block->resource.releaser = NULL;
+    return *recent_slot(memory_start(block)) = block;
 }
 
 /* Allocators cut a block from the front of a free one, whose rest keeps its past. */
 Allocation *memory_add_block(uintptr_t start, size_t size, MemorySpace space) {
     Allocation *old = (Allocation *)range_from(&blocks, start);
     if (memory_is_frameworks(old) && memory_start(old) == start && memory_size(old) == size)
-        return renew(old);
+        return memory_renew_block(old);
     Access *inherited = NULL;
     StackId released = 0;
     for (; old && memory_start(old) < start + size; old = (Allocation *)range_from(&blocks, start)) {
@@ -150,7 +185,7 @@ Allocation *memory_add_block(uintptr_t start, size_t size, MemorySpace space) {
     Allocation *block = memory_add(start, size, space, SOURCE_BLOCK);
     block->accesses = inherited;
     block->earlier_release = released;
-    return block;
+    return *recent_slot(start) = block;
 }
 
 /* Whatever would race with the older access also races with the newer. */

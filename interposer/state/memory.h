@@ -86,10 +86,15 @@ enum { GRANULE_BITS = 21, GRANULE_WORDS = (1 << (ADDRESS_BITS - GRANULE_BITS)) /
 /* A bit for every 2 MiB that ever held an allocation. Only the pages that are written take memory. */
 extern __attribute__((visibility("hidden"))) _Atomic uint64_t memory_granules[GRANULE_WORDS];
 
-/* False for nearly all that CUDA never handed out. It needs no lock and costs one load. */
+/* The first and the last granule that ever did. The heap and the stack mostly lie outside, and so cost no page of it.
+ */
+extern __attribute__((visibility("hidden"))) _Atomic uintptr_t memory_bounds[2];
+
+/* False for nearly all that CUDA never handed out. It needs no lock and costs a few loads. */
 static inline bool memory_may_be_tracked(uintptr_t address) {
     uintptr_t granule = address >> GRANULE_BITS;
-    return !(address >> ADDRESS_BITS) &&
+    return granule >= atomic_load_explicit(&memory_bounds[0], memory_order_relaxed) &&
+           granule <= atomic_load_explicit(&memory_bounds[1], memory_order_relaxed) &&
            atomic_load_explicit(&memory_granules[granule / 64], memory_order_relaxed) >> granule % 64 & 1;
 }
 
@@ -97,6 +102,8 @@ static inline bool memory_may_be_tracked(uintptr_t address) {
 Allocation *memory_at(uintptr_t address);
 /* The same, but a declared block in place of the allocation that it is cut from. */
 Allocation *memory_block_at(uintptr_t address);
+/* A block of a live allocation that starts there, if it is at hand. */
+Allocation *memory_recent_block(uintptr_t start);
 /* The last that starts at or below the address. */
 Allocation *memory_before(uintptr_t address);
 /* For going through them in order: the first that ends after the address, and the next. */
@@ -111,6 +118,8 @@ void memory_revive(Allocation *allocation);
 void memory_forget(Allocation *allocation);
 /* A new block, which inherits the unfinished work on those that it replaces. */
 Allocation *memory_add_block(uintptr_t start, size_t size, MemorySpace space);
+/* The same for a framework's block that is handed out again as it is. */
+Allocation *memory_renew_block(Allocation *block);
 
 void memory_add_access(Allocation *allocation, const Touch *touch, Moment moment);
 

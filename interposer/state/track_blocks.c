@@ -31,21 +31,31 @@ static bool is_for_graph(Pool pool, const Allocation *arena, StackId stack) {
            (capture_newest() || (!arena->divided && channel_stack_has_file(stack, "/torch/_inductor/cudagraph_trees")));
 }
 
-void tracker_add_block(Pool pool, uintptr_t start, size_t size, StackId stack) {
-    static uint32_t last_serial;
+static Allocation *cut_block(Pool pool, uintptr_t start, size_t size, StackId stack) {
+    Allocation *block = memory_recent_block(start);
+    if (memory_is_frameworks(block) && memory_size(block) == size && !capture_newest())
+        return memory_renew_block(block);
     Allocation *arena = memory_at(start);
     if (!memory_is_live(arena) || !size)
-        return;
+        return NULL;
     divide(arena, start + size, is_for_graph(pool, arena, stack));
-    Allocation *block = memory_add_block(start, size, arena->space);
+    block = memory_add_block(start, size, arena->space);
     block->aliased = arena->aliased;
     block->replayed = arena->replayed;
+    block->resource.device = arena->resource.device;
+    return block;
+}
+
+void tracker_add_block(Pool pool, uintptr_t start, size_t size, StackId stack) {
+    static uint32_t last_serial;
+    Allocation *block = cut_block(pool, start, size, stack);
+    if (!block)
+        return;
     block->pool = pool;
     block->serial = ++last_serial ? last_serial : ++last_serial;
     block->slack = 0;
     block->is_trimmed = false;
     block->changed = process.work;
-    block->resource.device = arena->resource.device;
     block->resource.creator = &pools[pool].allocation;
     block->resource.created = stack;
     const Capture *capture = pool != POOL_PROGRAM ? capture_of(thread_known()) : NULL;

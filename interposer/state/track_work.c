@@ -2,6 +2,7 @@
 #include "interposer/state/captures.h"
 #include "interposer/state/launches.h"
 #include "interposer/state/loans.h"
+#include "interposer/state/modules.h"
 #include "interposer/state/process.h"
 #include "interposer/state/status.h"
 #include "interposer/state/storage.h"
@@ -69,7 +70,22 @@ static void replay_blocks(Call *call, Moment moment) {
     }
 }
 
+static void note_routine(Call *call) {
+    Module module = module_of_caller(call_stack(call));
+    if (module.owner == OWNER_LIBRARY || strncmp(module.name, "libtorch_cuda", strlen("libtorch_cuda")) == 0)
+        ((Kernel *)call->launch.kernel)->is_routine = true;
+}
+
+void tracker_add_routine(Call *call, StackId stack) {
+    resolve_stream(call);
+    process.work++;
+    if (call->timeline)
+        launches_add_routine(call, order_submit(call->timeline), stack);
+}
+
 static void submit_work(Call *call) {
+    if (process.skips_operators && call->launch.kernel)
+        note_routine(call);
     Moment moment = order_submit(call->timeline);
     if (thread_role.operation && call_does(call, API_LAUNCH))
         note_launch(thread_role.operation, call, moment);

@@ -15,6 +15,9 @@ void tracker_notice(Call *call);
 void tracker_before(Call *call);
 void tracker_after(Call *call);
 
+/* In place of all but the last, for a launch that is routine. `stack` is where a fault would be reported. */
+void tracker_add_routine(Call *call, StackId stack);
+
 /* The parts of those. */
 void resolve_stream(Call *call);
 void resolve_uses(Call *call);

@@ -11,7 +11,7 @@ from guarded import HERE, guarded, needs_gpu
 
 pytestmark = needs_gpu
 FOLDER = HERE / "frameworks"
-MARKED = [*sorted(FOLDER.glob("*_scenarios.py")), *sorted(FOLDER.glob("cases/*.py"))]
+MARKED = [*sorted(FOLDER.glob("*_scenarios.py")), *sorted(FOLDER.glob("*/*.py"))]
 
 
 def command_for(program, *arguments):

@@ -1,5 +1,6 @@
-/* dlopen and dlclose. A CUDA runtime opens the driver at its first call. If the preloaded symbols did not see that
- * call, only CUPTI can see this runtime's calls, and the launcher makes sure that it did. */
+/* dlopen, dlsym and dlclose. A CUDA runtime opens the driver at its first call. If the preloaded symbols did not see
+ * that call, only CUPTI can see this runtime's calls, and the launcher makes sure that it did. */
+#include "interposer/hooks/cupti_slot.h"
 #include "interposer/hooks/next.h"
 #include "interposer/state/kernels.h"
 #include "interposer/state/modules.h"
@@ -19,54 +20,89 @@ static void note_opener(const void *caller) {
 }
 
 /* Returns the function to go on to. */
-__attribute__((used)) static void *before_dlopen(const char *path, const void *caller) {
+__attribute__((used)) static void *before_dlopen(const char *path, IGNORED int flags, const void *caller) {
     static void *_Atomic next;
     if (path && !thread_role.in_call && strncmp(basename(path), "libcuda.so", strlen("libcuda.so")) == 0)
         note_opener(caller);
     return next ? next : next_libc_function(&next, "dlopen");
 }
 
-/* dlopen searches the folders that its caller's file names, so it must find the same return address. */
+typedef void *Lookup(void *library, const char *name);
+
+/* dlsym cannot find itself. These are its first versions on x86-64 and on arm64. */
+__attribute__((no_sanitize("address", "thread", "undefined"))) static Lookup *next_dlsym(void) {
+    static Lookup *_Atomic next;
+    if (!next)
+        next = dlvsym(RTLD_NEXT, "dlsym", PROCESSOR_ELF_MACHINE == EM_X86_64 ? "GLIBC_2.2.5" : "GLIBC_2.17");
+    return next;
+}
+
+static void *look_up_in_cupti(void *library, const char *name) {
+    void *function = next_dlsym()(library, name), *shared = function ? slot_function(name) : NULL;
+    return shared ? shared : function;
+}
+
+/* A sanitizer calls it before it has started, so no string function may be called. The guard's own lookups, and those
+ * that depend on the caller, go straight on. */
+__attribute__((used, no_sanitize("address", "thread", "undefined"))) static Lookup *
+before_dlsym(const void *library, const char *name, const char *caller) {
+    extern const char __ehdr_start[] __attribute__((visibility("hidden"))),
+        etext[] __attribute__((visibility("hidden")));
+    bool is_cuptis = library != RTLD_NEXT && library != RTLD_DEFAULT && (caller < __ehdr_start || caller >= etext);
+    for (const char *prefix = "cupti"; is_cuptis && *prefix;)
+        is_cuptis = *prefix++ == *name++;
+    return is_cuptis ? look_up_in_cupti : next_dlsym();
+}
+
+/* What both do depends on their caller's file, so they must find the same return address. */
 // clang-format off
-__asm__(".pushsection .text\n"
-        ".p2align 2\n"
-        ".globl dlopen\n"
-        ".type dlopen, @function\n"
-        "dlopen:\n"
-        ".cfi_startproc\n"
 #ifdef __x86_64__
-        "endbr64\n"
-        "sub $24, %rsp\n"
-        ".cfi_adjust_cfa_offset 24\n"
-        "mov %rdi, (%rsp)\n"
-        "mov %rsi, 8(%rsp)\n"
-        "mov 24(%rsp), %rsi\n"
-        "call before_dlopen\n"
-        "mov (%rsp), %rdi\n"
-        "mov 8(%rsp), %rsi\n"
-        "add $24, %rsp\n"
-        ".cfi_adjust_cfa_offset -24\n"
-        "jmp *%rax\n"
+#define JUMP_TO_RESULT_OF(before) \
+    "endbr64\n" \
+    "sub $24, %rsp\n" \
+    ".cfi_adjust_cfa_offset 24\n" \
+    "mov %rdi, (%rsp)\n" \
+    "mov %rsi, 8(%rsp)\n" \
+    "mov 24(%rsp), %rdx\n" \
+    "call " before "\n" \
+    "mov (%rsp), %rdi\n" \
+    "mov 8(%rsp), %rsi\n" \
+    "add $24, %rsp\n" \
+    ".cfi_adjust_cfa_offset -24\n" \
+    "jmp *%rax\n"
 #else
-        "bti c\n"
-        "stp x29, x30, [sp, -32]!\n"
-        ".cfi_adjust_cfa_offset 32\n"
-        ".cfi_offset 29, -32\n"
-        ".cfi_offset 30, -24\n"
-        "stp x0, x1, [sp, 16]\n"
-        "mov x1, x30\n"
-        "bl before_dlopen\n"
-        "mov x16, x0\n"
-        "ldp x0, x1, [sp, 16]\n"
-        "ldp x29, x30, [sp], 32\n"
-        ".cfi_restore 29\n"
-        ".cfi_restore 30\n"
-        ".cfi_adjust_cfa_offset -32\n"
-        "br x16\n"
+#define JUMP_TO_RESULT_OF(before) \
+    "bti c\n" \
+    "stp x29, x30, [sp, -32]!\n" \
+    ".cfi_adjust_cfa_offset 32\n" \
+    ".cfi_offset 29, -32\n" \
+    ".cfi_offset 30, -24\n" \
+    "stp x0, x1, [sp, 16]\n" \
+    "mov x2, x30\n" \
+    "bl " before "\n" \
+    "mov x16, x0\n" \
+    "ldp x0, x1, [sp, 16]\n" \
+    "ldp x29, x30, [sp], 32\n" \
+    ".cfi_restore 29\n" \
+    ".cfi_restore 30\n" \
+    ".cfi_adjust_cfa_offset -32\n" \
+    "br x16\n"
 #endif
-        ".cfi_endproc\n"
-        ".size dlopen, . - dlopen\n"
-        ".popsection\n");
+
+#define REPLACE_IN_PLACE(name) \
+    __asm__(".pushsection .text\n" \
+            ".p2align 2\n" \
+            ".globl " #name "\n" \
+            ".type " #name ", @function\n" \
+            #name ":\n" \
+            ".cfi_startproc\n" \
+            JUMP_TO_RESULT_OF("before_" #name) \
+            ".cfi_endproc\n" \
+            ".size " #name ", . - " #name "\n" \
+            ".popsection\n")
+
+REPLACE_IN_PLACE(dlopen);
+REPLACE_IN_PLACE(dlsym);
 // clang-format on
 
 /* Another library's kernels may come to lie at the same addresses. */

@@ -89,6 +89,10 @@ void lifecycle_note_activity(void) {
 void lifecycle_note_stream(void) {
 }
 
+StackId channel_stack_of_python(void) {
+    return 0;
+}
+
 bool channel_stack_has_python(StackId stack) {
     return stack != 0;
 }

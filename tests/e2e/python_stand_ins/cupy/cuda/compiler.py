@@ -1,0 +1,2 @@
+def _compile_module_with_cache(source):
+    return source
