@@ -49,7 +49,8 @@ static void report_unfinished(const HostAccess *access, const Allocation *alloca
 }
 
 static void check_unfinished_work(const HostAccess *access, const Allocation *allocation) {
-    const Access *work = allocation->accesses,
+    const Allocation *block = memory_block_at(access->address);
+    const Access *work = (memory_is_frameworks(block) ? block : allocation)->accesses,
                  *watched = watches_conflict(access->address, access->bytes, access->writes);
     while (work && !conflicts(access, work))
         work = work->older;

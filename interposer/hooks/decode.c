@@ -1,6 +1,7 @@
 #include "interposer/hooks/decode.h"
 
 #include "interposer/state/address_space.h"
+#include "interposer/state/operation.h"
 #include "interposer/state/threads.h"
 #include "interposer/state/touches.h"
 
@@ -150,7 +151,7 @@ static void decode_array(Call *call, int index) {
 }
 
 void decode_kernel_arguments(Call *call) {
-    if (thread_role.operation)
+    if (thread_role.operation && thread_role.operation->explains_kernels)
         return;
     for (int i = 0; i < launch_argument_count(&call->launch); i++) {
         ParameterKind kind = call->launch.kernel->parameters[i].kind;

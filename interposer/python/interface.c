@@ -39,23 +39,27 @@ EXPORT(void, cudaguard_python_declare, (const char *kernel, const uint8_t (*para
     state_unlock();
 }
 
-/* A library's function that works on the arrays at these addresses: it writes the first and reads the others. `name`
- * lasts until it ends. */
-EXPORT(void, cudaguard_python_begin, (const char *name, const uintptr_t *addresses, int count)) {
-    Operator *open = operator_begin(name, name);
+static void add_array(Operator *open, uintptr_t address, TouchMode mode) {
     state_lock();
-    for (int i = 0; open && i < count; i++) {
-        const Allocation *block = memory_block_at(addresses[i]);
-        uintptr_t end = memory_is_frameworks(block) ? memory_start(block) + memory_used(block) : 0;
-        Touch touch = {addresses[i], end > addresses[i] ? end - addresses[i] : 0,
-                       .mode = i ? TOUCH_READS : TOUCH_WRITES, .extent = EXTENT_SOMEWHERE};
-        operator_add(open, touch, (Origin){0});
-    }
+    const Allocation *block = memory_block_at(address);
+    uintptr_t end = memory_is_frameworks(block) ? memory_start(block) + memory_used(block) : 0;
     state_unlock();
+    operator_add(open, (Touch){address, end > address ? end - address : 0, .mode = mode, .extent = EXTENT_SOMEWHERE},
+                 (Origin){0});
 }
 
-EXPORT(void, cudaguard_python_end, (const char *name)) {
+/* A library's function that reads the arrays at these addresses. `name` lasts until it ends. */
+EXPORT(void, cudaguard_python_begin, (const char *name, const uintptr_t *inputs, int count)) {
+    Operator *open = operator_begin(name, name);
+    for (int i = 0; open && i < count; i++)
+        add_array(open, inputs[i], TOUCH_READS);
+}
+
+/* `result` is 0 if it failed. */
+EXPORT(void, cudaguard_python_end, (const char *name, uintptr_t result)) {
     Operator *open = operator_ending(name);
+    if (open && result)
+        add_array(open, result, TOUCH_WRITES);
     if (open)
         operator_end(open);
 }

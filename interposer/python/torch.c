@@ -178,8 +178,10 @@ __attribute__((used)) static void begin_operator(const void *record) {
         visit_tensors(open, &inputs[i], add_input);
         open->first_operands = i ? open->first_operands : open->operation.count;
     }
-    if (open)
+    if (open) {
         open->inputs = open->operation.count;
+        open->operation.explains_kernels = true;
+    }
 }
 
 /* An observer returns an empty unique_ptr, in memory that the caller provides. */
@@ -231,6 +233,24 @@ static void trim_block(IGNORED Operator *open, const char *tensor) {
     state_unlock();
 }
 
+/* The pinned allocator reports nothing. But an allocation that a new tensor gets has been taken from its last owner. */
+static void renew_pinned(IGNORED Operator *open, const char *tensor) {
+    Origin origin;
+    if (!read_tensor(tensor, &(Touch){0}, &origin))
+        return;
+    StackId stack = channel_stack_capture();
+    state_lock();
+    const Allocation *whole = memory_at(origin.storage);
+    if (whole && whole->space == SPACE_PINNED && memory_start(whole) == origin.storage)
+        tracker_add_block(POOL_PYTORCH, origin.storage, memory_size(whole), stack);
+    state_unlock();
+}
+
+static bool allocates(const char *name) {
+    return strcmp(name, "aten::empty") == 0 || strcmp(name, "aten::empty_strided") == 0 ||
+           strcmp(name, "aten::_pin_memory") == 0;
+}
+
 static void visit_outputs(Operator *open, const void *record, Visit *visit) {
     Values outputs = FIELD(Values, record, layout.outputs);
     for (const Value *output = outputs.begin; output < outputs.end; output++)
@@ -264,6 +284,8 @@ EXPORT(void, cudaguard_torch_end, (const void *record, IGNORED void *context)) {
         return;
     if (newest_block)
         visit_outputs(open, record, trim_block);
+    else if (allocates(open->operation.name))
+        visit_outputs(open, record, renew_pinned);
     newest_block = 0;
     if (open->operation.moment.timeline) {
         settle_operands(open, record);

@@ -198,6 +198,11 @@ static bool is_superseded(const Access *older, const Touch *touch, Moment moment
 }
 
 void memory_add_access(Allocation *allocation, const Touch *touch, Moment moment) {
+    Access *newest = allocation->accesses;
+    if (newest && !newest->older && is_superseded(newest, touch, moment)) {
+        *newest = (Access){*touch, moment, NULL};
+        return;
+    }
     int kept = 1, most = memory_is_frameworks(allocation) || touch->is_operand ? OPERANDS_KEPT : ACCESSES_KEPT;
     for (Access **link = &allocation->accesses; *link;) {
         if (kept == most || order_is_complete((*link)->moment) || is_superseded(*link, touch, moment)) {

@@ -9,6 +9,7 @@ typedef struct Operation {
     const char *name;
     Touch *touches;
     int count;
+    bool explains_kernels; /* all that its kernels touch is among its operands */
 
     /* From its first launch; all zero if it has made none. */
     Moment moment;

@@ -118,7 +118,8 @@ void tracker_add_operation(const Operation *operation) {
  */
 static bool is_result(const Use *use) {
     return memory_is_live(use->allocation) && use->allocation->changed == process.work &&
-           use->touch.address == memory_start(use->allocation);
+           use->touch.address == memory_start(use->allocation) && use->allocation->space != SPACE_PINNED &&
+           use->allocation->space != SPACE_MANAGED;
 }
 
 /* Structs hold stale addresses in their padding, and blocks are reused at once, so most fields say nothing. Template

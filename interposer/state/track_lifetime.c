@@ -244,7 +244,7 @@ static void track_success(Call *call) {
     case API_ALIAS: {
         Allocation *pinned = memory_at(call_value(call, ARG_POINTER));
         if (pinned)
-            pinned->aliased = true;
+            pinned->aliased = memory_block_at(call_value(call, ARG_POINTER))->aliased = true;
         break;
     }
     case API_SYMBOL_ADDRESS:

@@ -21,7 +21,8 @@ ATTACHMENTS = {
     "torch": ("torch_hooks", "PyTorch's tensors and operators"),
     "cupy.cuda.memory_hook": ("cupy_pool", "CuPy's arrays"),
     "cupy.cuda.compiler": ("cupy_kernels", "what CuPy's kernels read and write"),
-    "cupy_backends.cuda.libs.cublas": ("cupy_cublas", "what CuPy's matrix products read and write"),
+    "cupy_backends.cuda.libs.cublas": ("cupy_libraries", "what CuPy's matrix products read and write"),
+    "cupy.fft._fft": ("cupy_libraries", "what CuPy's Fourier transforms read and write"),
     "triton.compiler.compiler": ("triton_kernels", "what Triton's kernels read and write"),
     "_pytest.config": ("pytest_plugin", "which test each finding belongs to"),
 }

@@ -14,5 +14,5 @@ cupy.cuda.Device().synchronize()
 for index, field in enumerate(fields):
     with cupy.cuda.Stream(non_blocking=True) as stream:
         arguments.set(numpy.array([index + 2, 1], numpy.float32), stream=stream)  # expect: stream-race
-        axpb((4096,), (256,), (arguments, field))
+        axpb((4096,), (256,), (arguments, field))  # expect: stream-race
 cupy.cuda.Device().synchronize()

@@ -7,7 +7,7 @@ def prefetched(loader):
     for images in loader:
         with torch.cuda.stream(stream):
             upcoming = images.to("cuda", non_blocking=True)  # expect: stream-race
-            upcoming.sub_(0.5).div_(0.25)
+            upcoming.sub_(0.5).div_(0.25)  # expect: stream-race
         if ready is not None:
             yield ready
         torch.cuda.current_stream().wait_stream(stream)
