@@ -140,7 +140,10 @@ static bool may_have_faulted(const PastLaunch *past, unsigned age) {
 }
 
 static void report_fault(Call *call, const PastLaunch *culprit, const Suspect *suspect) {
-    RuleId rule = suspect->place ? RULE_HOST_PTR_TO_DEVICE : suspect->suspicion ? RULE_UNALLOCATED_PTR : RULE_API_ERROR;
+    RuleId rule = suspect->place                               ? RULE_HOST_PTR_TO_DEVICE
+                  : suspect->suspicion                         ? RULE_UNALLOCATED_PTR
+                  : call->status == cudaErrorMisalignedAddress ? RULE_MISALIGNED_POINTER
+                                                               : RULE_API_ERROR;
     const char *status = status_name(call->status, call->function->family);
     Draft *draft = draft_at(culprit->stack, rule, SEVERITY_ERROR);
     if (!draft)

@@ -1,6 +1,7 @@
 /* What a copy or memset that has returned shows: how far it has come, and the pointers that it carries. */
 #include "interposer/state/address_space.h"
 #include "interposer/state/driver.h"
+#include "interposer/state/process.h"
 #include "interposer/state/storage.h"
 #include "interposer/state/submissions.h"
 #include "interposer/state/tracker.h"
@@ -25,6 +26,17 @@ static Touch staged_part(Touch upload) {
     return upload;
 }
 
+static Clock newest_staged;
+static uint64_t work_when_staged;
+
+/* Nothing promises it, but the staged part has arrived by the time that the host has waited for later work. */
+void track_staged_arrival(void) {
+    if (!newest_staged.count || process.work == work_when_staged)
+        return;
+    order_complete_clock(&newest_staged);
+    newest_staged.count = 0;
+}
+
 static void track_progress(const Call *call, const Use *to, const Use *from) {
     ApiReturn progress = api_transfer_return(call->function, space_of(to), space_of(from));
     if (progress == RETURNS_AT_ONCE || progress == RETURNS_STAGED)
@@ -34,6 +46,8 @@ static void track_progress(const Call *call, const Use *to, const Use *from) {
         Touch unfinished = staged_part(to->touch);
         Moment moment = order_submit(call->timeline);
         memory_add_access(to->allocation, &unfinished, moment);
+        newest_staged = (Clock){1, {moment}};
+        work_when_staged = process.work;
         Stretch tail = {unfinished.address, unfinished.address + unfinished.bytes, DEED_WRITES};
         if (call->submission && unfinished.extent == EXTENT_EXACT)
             submissions_add_part(submissions_add((Call *)call, moment), &(Completion){.footprint = {&tail, 1}});

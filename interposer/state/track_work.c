@@ -199,6 +199,8 @@ static void complete_device(const Call *call) {
 }
 
 static void track_success(Call *call) {
+    if (call_does(call, API_SYNC_STREAM) || call_does(call, API_SYNC_EVENT))
+        track_staged_arrival();
     switch (call->function->action) {
     case API_SYNC_DEVICE: complete_device(call); break;
     case API_SYNC_EVENT:

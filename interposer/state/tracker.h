@@ -24,6 +24,7 @@ void resolve_uses(Call *call);
 void track_work_before(Call *call);
 void track_work_after(Call *call);
 void track_transfer(const Call *call);
+void track_staged_arrival(void);
 void track_lifetime_before(Call *call);
 void track_lifetime_after(Call *call);
 /* Notes whether the variable that is about to receive a new resource still holds an older one. */

@@ -109,8 +109,9 @@ struct Block {
 enum { RECENT_VIEWS = 256, RECENT_INCIDENTS = 64 };
 
 struct Worker {
-    _Alignas(32) PtxLaunch *launch;
-    int64_t fuel; /* roughly in laps and turns, until it next looks up from its work */
+    _Alignas(32) char apart[128]; /* from the cache lines of what lies before it */
+    PtxLaunch *launch;
+    int64_t fuel; /* roughly in operations, until it next looks up from its work */
     Block *residents, **turn, *spares;
     uint64_t resident_count, next_block, end_block;
     uint64_t finished_blocks; /* not yet added to the launch's */
@@ -122,7 +123,6 @@ struct Worker {
     char *shadow, *shadow_end; /* room for pages of stamps */
     struct Slab *slabs;
     double *matrices;
-    char apart[64]; /* from the next worker's cache lines */
 };
 
 struct PtxLaunch {

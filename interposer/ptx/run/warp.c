@@ -4,7 +4,8 @@
 
 #include "interposer/ptx/watch/taint.h"
 
-enum { TURNS_IN_STEP = 4 }; /* of a worker's fuel */
+enum { TURNS_IN_STEP = 8 }; /* of a worker's fuel */
+enum { COST_OF_A_TURN = 4 };
 enum { LAPS_IN_A_TURN = 1024, SPINS_BEFORE_REST = 6, MOST_SPINS_IN_A_TURN = 64 };
 
 static void make_local_room(Warp *warp, uint32_t top) {
@@ -197,8 +198,9 @@ INLINE Mask guarded_lanes(const Warp *warp, const Op *op) {
     return warp->lanes & (*(const Mask *)(warp->bases[BASE_FRAME] + op->guard) ^ op->flip);
 }
 
-static const Op *run_path(Warp *warp, const Op *op) {
+static const Op *run_path(Warp *warp, const Op *op, int64_t *cost) {
     do {
+        ++*cost;
         Mask lanes = guarded_lanes(warp, op);
         op = lanes ? op->run(warp, op, lanes) : op + 1;
     } while ((uintptr_t)op < (uintptr_t)warp->stop);
@@ -221,8 +223,9 @@ static bool ends_step(Warp *warp, const Instruction *instruction) {
     return before && before != traits && warp->block->ready != lane_bit(warp->index);
 }
 
-static const Op *run_path_slowly(Warp *warp, const Op *op, bool is_in_step) {
+static const Op *run_path_slowly(Warp *warp, const Op *op, bool is_in_step, int64_t *cost) {
     do {
+        ++*cost;
         Mask lanes = guarded_lanes(warp, op);
         if (is_in_step && lanes && ends_step(warp, op->instruction)) {
             warp->turn = STEPS;
@@ -241,7 +244,7 @@ void warp_run(Warp *warp) {
         warp->step_traits = 0;
     }
     warp->turn = KEEPS_GOING;
-    int32_t laps = warp->laps;
+    int64_t cost = COST_OF_A_TURN;
     bool is_in_step = keeps_in_step(block);
     while (warp->turn == KEEPS_GOING && !block->is_stopped) {
         const Op *op = pick(warp);
@@ -249,9 +252,10 @@ void warp_run(Warp *warp) {
             block->ready &= ~lane_bit(warp->index);
             break;
         }
-        op = is_in_step || warp->tainted_registers ? run_path_slowly(warp, op, is_in_step) : run_path(warp, op);
+        op = is_in_step || warp->tainted_registers ? run_path_slowly(warp, op, is_in_step, &cost)
+                                                   : run_path(warp, op, &cost);
         if (op != PARKED)
             warp_park(warp, op, warp->lanes, PATH_READY);
     }
-    block->worker->fuel -= laps - warp->laps + 1;
+    block->worker->fuel -= cost;
 }

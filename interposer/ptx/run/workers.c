@@ -12,7 +12,7 @@
 
 enum {
     MOST_WORKERS = 32,
-    FUEL = 8192,               /* about half a millisecond */
+    FUEL = 65536,              /* about half a millisecond */
     LONGEST_RUN = 64,          /* of blocks that a worker claims at once */
     TURNS_BEFORE_STALL = 1024, /* of fuel, after which a block may be spinning in a way that was not noticed */
     LOOK_UP_NANOSECONDS = 2000000,

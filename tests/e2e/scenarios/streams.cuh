@@ -135,3 +135,13 @@ SCENARIO(launches_beside_a_capture) {
     fill<<<1, kCount>>>(earlier, 5);
     OK(cudaDeviceSynchronize());
 }
+
+SCENARIO(upload_has_arrived_after_a_wait_for_later_work) {
+    Stream stream;
+    int *values = on_device(), *other = on_device(), host[kCount] = {};
+    OK(cudaMemcpy(values, host, kBytes, cudaMemcpyHostToDevice));
+    fill<<<1, kCount, 0, stream>>>(other, 1);
+    OK(cudaStreamSynchronize(stream));
+    fill<<<1, kCount, 0, stream>>>(values, 1);
+    OK(cudaStreamSynchronize(stream));
+}

@@ -89,6 +89,12 @@ TEST(a_fault_is_traced_to_its_launch_once) {
     assert_found(RULE_UNALLOCATED_PTR, "kernel 'copy'");
 }
 
+TEST(a_misaligned_address_on_a_card_has_its_own_rule) {
+    launch(&by_struct, 1, LEGACY, cudaSuccess, WORDS(16, device_memory(0, 64) + 1));
+    FAILS(cudaErrorMisalignedAddress, cudaDeviceSynchronize, 0);
+    assert_found(RULE_MISALIGNED_POINTER, "cudaErrorMisalignedAddress");
+}
+
 TEST(an_unseen_stream_is_a_finding_only_if_it_is_refused) {
     CALL(cudaStreamSynchronize, 0x777);
     assert_silent();
@@ -202,6 +208,7 @@ int main(void) {
         RUN(a_refused_free_is_named_by_its_cause),
         RUN(a_freed_pointer_is_found_inside_a_struct),
         RUN(a_fault_is_traced_to_its_launch_once),
+        RUN(a_misaligned_address_on_a_card_has_its_own_rule),
         RUN(an_unseen_stream_is_a_finding_only_if_it_is_refused),
         RUN(peer_access_is_one_way),
         RUN(a_blocking_peer_copy_follows_the_work_of_both_devices),
