@@ -17,7 +17,7 @@ target_link_options(channel INTERFACE ${CMAKE_C_COMPILE_OPTIONS_IPO})
 
 add_library(cudaguard-library MODULE
   cupti_library.c cupti_slot.c exports.c lifecycle.c next.c observer.c symbols.c
-  libc/allocator.c libc/buffers.c libc/loader.c libc/signals.c libc/waits.c)
+  libc/allocator.c libc/buffers.c libc/loader.c libc/signals.c libc/waits.c libc/watch_faults.c)
 set_target_properties(cudaguard-library PROPERTIES OUTPUT_NAME cudaguard
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/versions.map)
 target_include_directories(cudaguard-library PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -32,6 +32,7 @@ static const char *(*thread_state)(void);
 static int (*line_at)(const void *code, int position);
 static ssize_t (*length_of)(const void *text);
 static uint32_t (*character_at)(const void *text, ssize_t index);
+static void *(*call_object)(void *function, void *arguments, void *options);
 static _Atomic StackId lent; /* by the thread that waits for a backward pass */
 
 static const char *pointer_at(const char *object, int64_t offset) {
@@ -127,11 +128,24 @@ EXPORT(void, cudaguard_python_read_frames, (const Layout *found)) {
     channel_read_python_with(found ? read_frames : NULL);
 }
 
-/* The threads of a backward pass have no frames, or only those of a hook, and so get the caller's. */
-EXPORT(StackId, cudaguard_python_lend_frames, (void)) {
-    return thread_state ? atomic_exchange(&lent, read_frames()) : 0;
+static void *call_lending(void *function, void *arguments, void *options) {
+    StackId earlier = atomic_exchange(&lent, channel_stack_of_python());
+    void *result = call_object(function, arguments, options);
+    lent = earlier;
+    return result;
 }
 
-EXPORT(void, cudaguard_python_restore_frames, (StackId earlier)) {
-    lent = earlier;
+/* The threads of a backward pass have no frames, or only those of a hook, and so get the caller's. This wraps the
+ * function that waits for them. A wrapper in Python would show in tracebacks, and torch.compile would trace it. */
+EXPORT(void *, cudaguard_python_lending_frames, (void *function)) {
+    enum { TAKES_ARGUMENTS_AND_OPTIONS = 3 };
+    static const struct {
+        const char *name;
+        void *(*call)(void *self, void *arguments, void *options);
+        int flags;
+        const char *description;
+    } method = {"run_backward", call_lending, TAKES_ARGUMENTS_AND_OPTIONS, NULL};
+    void *(*make)(const void *, void *, void *) = dlsym(RTLD_DEFAULT, "PyCFunction_NewEx");
+    call_object = dlsym(RTLD_DEFAULT, "PyObject_Call");
+    return make(&method, function, NULL);
 }

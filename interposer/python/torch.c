@@ -3,6 +3,7 @@
 #include "interposer/hooks/next.h"
 #include "interposer/python/operators.h"
 #include "interposer/python/python.h"
+#include "interposer/state/deferred.h"
 #include "interposer/state/heap.h"
 #include "interposer/state/process.h"
 #include "interposer/state/threads.h"
@@ -75,6 +76,8 @@ static void count_operator(void) {
 
 static void track_block(uintptr_t block, int64_t bytes) {
     bool is_idle = atomic_load_explicit(&process.skips_operators, memory_order_relaxed);
+    if (bytes > 0 ? is_idle && deferred_add(block, (size_t)bytes) : deferred_release(block))
+        return;
     if (!is_idle && !is_observing)
         observe();
     StackId stack = is_idle ? 0 : channel_stack_capture();

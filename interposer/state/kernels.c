@@ -12,7 +12,9 @@ typedef struct {
 } Key;
 
 typedef struct {
-    Range range; /* at its name's hash */
+    Range range;       /* at its name's hash */
+    bool is_waiting;   /* for its kernel's first launch */
+    bool is_ambiguous; /* another came for the same name meanwhile */
     int count;
     KernelParameter parameters[KERNEL_PARAMETERS];
 } Declaration;
@@ -48,6 +50,14 @@ static bool is_same(const Kernel *kernel, const Kernel *other) {
     return same;
 }
 
+static bool says_the_same(const Declaration *declaration, const KernelParameter *parameters, int count) {
+    bool same = declaration->count == count;
+    for (int i = 0; same && i < count; i++)
+        same = declaration->parameters[i].kind == parameters[i].kind &&
+               declaration->parameters[i].mode == parameters[i].mode;
+    return same;
+}
+
 void kernel_declare(const char *name, const KernelParameter *parameters, int count) {
     uint64_t hash = kernel_hash_name(name);
     Declaration *declaration = (Declaration *)range_at(&declarations, hash);
@@ -56,7 +66,11 @@ void kernel_declare(const char *name, const KernelParameter *parameters, int cou
         declaration->range = (Range){.start = hash, .size = 1};
         range_insert(&declarations, &declaration->range);
     }
-    declaration->count = count < KERNEL_PARAMETERS ? count : KERNEL_PARAMETERS;
+    count = count < KERNEL_PARAMETERS ? count : KERNEL_PARAMETERS;
+    declaration->is_ambiguous =
+        declaration->is_waiting && (declaration->is_ambiguous || !says_the_same(declaration, parameters, count));
+    declaration->is_waiting = true;
+    declaration->count = count;
     for (int i = 0; i < declaration->count; i++)
         declaration->parameters[i] = parameters[i];
 }
@@ -70,8 +84,11 @@ static bool fits(ParameterKind kind, size_t size) {
 
 /* What a compiler adds after the declared parameters is its own affair. */
 static void apply_declaration(Kernel *kernel) {
-    const Declaration *declared = (Declaration *)range_at(&declarations, kernel->name_hash);
-    if (!declared || declared->count > kernel->parameter_count)
+    Declaration *declared = (Declaration *)range_at(&declarations, kernel->name_hash);
+    if (!declared)
+        return;
+    declared->is_waiting = false;
+    if (declared->is_ambiguous || declared->count > kernel->parameter_count)
         return;
     for (int i = 0; i < declared->count; i++)
         if (!fits(declared->parameters[i].kind, kernel->parameters[i].size))

@@ -55,7 +55,7 @@ void tracker_add_block(Pool pool, uintptr_t start, size_t size, StackId stack) {
     block->serial = ++last_serial ? last_serial : ++last_serial;
     block->slack = 0;
     block->is_trimmed = false;
-    block->changed = process.work;
+    block->changed = stack ? process.work : 0; /* without a stack, it may have been allocated long ago */
     block->resource.creator = &pools[pool].allocation;
     block->resource.created = stack;
     const Capture *capture = pool != POOL_PROGRAM ? capture_of(thread_known()) : NULL;

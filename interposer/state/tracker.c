@@ -2,6 +2,7 @@
 #include "interposer/state/tracker.h"
 
 #include "interposer/state/callbacks.h"
+#include "interposer/state/deferred.h"
 #include "interposer/state/driver.h"
 #include "interposer/state/process.h"
 #include "interposer/state/status.h"
@@ -11,6 +12,8 @@
 #include <driver_types.h>
 
 void tracker_resolve(Call *call) {
+    if (call->use_count || !process.skips_operators || call_does(call, API_LAUNCH_GRAPH))
+        deferred_flush();
     resolve_stream(call);
     resolve_uses(call);
 }

@@ -181,5 +181,5 @@ def test_what_a_triton_kernel_writes(cudaguard):
 
 @pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="needs PyTorch")
 def test_the_layout_of_an_installed_pytorch_is_found(cudaguard):
-    program = "import torch; print(hasattr(torch.autograd._engine_run_backward, '__wrapped__'))"
-    assert guarded(cudaguard, sys.executable, "-c", program).output == "True\n"
+    program = "import torch; torch.ones(1, requires_grad=True).backward(); print(torch.autograd._engine_run_backward.__name__)"
+    assert guarded(cudaguard, sys.executable, "-c", program).output == "run_backward\n"

@@ -3,17 +3,16 @@
 
 #include "interposer/checks/checks.h"
 #include "interposer/common/processor.h"
+#include "interposer/hooks/libc/watch_faults.h"
 #include "interposer/hooks/next.h"
 #include "interposer/python/python.h"
 #include "interposer/state/address_space.h"
 #include "interposer/state/modules.h"
 #include "interposer/state/process.h"
 #include "interposer/state/threads.h"
-#include "interposer/state/watches.h"
 
 #include <errno.h>
 #include <signal.h>
-#include <time.h>
 #include <ucontext.h>
 
 enum { STACK_WORDS_SEARCHED = 256 };
@@ -106,55 +105,10 @@ static void explain(uintptr_t address, const ucontext_t *context) {
     errno = saved_errno;
 }
 
-/* A pool's worker has no Python frames. It waits a little for the thread that has, which mostly takes a share of the
- * same loop. Failing that, the copy is the only line to show. Returns whether the access may go ahead. */
-static bool judge_watched(HostAccess *access) {
-    enum { PATIENCE = 50 };
-    static THREAD_LOCAL int waits;
-    const Access *copy = thread_role.in_call ? NULL : watches_conflict(access->address, 1, access->writes);
-    bool has_line = channel_stack_has_python(access->stack);
-    if (copy && !has_line && !thread_role.is_drivers && waits++ < PATIENCE)
-        return false;
-    waits = 0;
-    if (copy) {
-        access->stack = has_line ? access->stack : copy->touch.stack;
-        check_watched_access(access, copy);
-    }
-    return true;
-}
-
-/* Whether the fault is one on a watched page. The instruction then runs again. */
-static bool resume_watched(uintptr_t address, const ucontext_t *context) {
-    enum { MOST_REPEATS = 1000 }; /* after which the protection is the program's own */
-    static THREAD_LOCAL uintptr_t last_address;
-    static THREAD_LOCAL uint64_t last_work, repeats;
-    int saved_errno = errno;
-    bool is_nested = state_is_mine();
-    HostAccess access = {.address = address,
-                         .bytes = 1,
-                         .writes = fault_was_write(context),
-                         .stack = is_nested ? 0 : channel_stack_of_fault(context)};
-    if (!is_nested)
-        state_lock();
-    repeats = address == last_address && process.work == last_work ? repeats + 1 : 0;
-    last_address = address;
-    last_work = process.work;
-    bool is_watched = watches_explain_fault(address) && repeats < MOST_REPEATS;
-    bool goes_ahead = is_watched && (is_nested || judge_watched(&access));
-    if (goes_ahead) /* not every kernel says whether it was a write */
-        watches_give_way(address, 1, access.writes || repeats);
-    if (!is_nested)
-        state_unlock();
-    if (is_watched && !goes_ahead)
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-    errno = saved_errno;
-    return is_watched;
-}
-
 static void on_fault(int number, siginfo_t *about, void *context) {
     bool was_sent = about->si_code <= 0;
     if (!was_sent && process.runs_python && memory_may_be_tracked((uintptr_t)about->si_addr) &&
-        resume_watched((uintptr_t)about->si_addr, context))
+        watch_faults_resume((uintptr_t)about->si_addr, context))
         return;
     if (!was_sent && !state_is_mine() && is_unreported_call(context))
         explain_unreported_call(context);

@@ -6,7 +6,6 @@ It imports no framework. It waits for the program to do so, and then attaches to
 from __future__ import annotations
 
 import sys
-from importlib import util
 from types import ModuleType
 
 TYPE_CHECKING = False  # every Python process of a run pays for what is imported here
@@ -51,21 +50,15 @@ def attach(name: str, module: ModuleType, execute: Execute) -> None:
 class Finder:
     """Lets the other finders find a module, and attaches to it once their loader has executed it."""
 
-    def __init__(self) -> None:
-        self.searching: set[str] = set()
-
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if name not in ATTACHMENTS or name in self.searching or target:
+        if name not in ATTACHMENTS or target:
             return None
-        self.searching.add(name)
-        try:
-            spec = util.find_spec(name)
-        finally:
-            self.searching.discard(name)
-        if spec and spec.loader and hasattr(spec.loader, "__dict__") and not isinstance(spec.loader, type):
-            self.intercept(name, vars(spec.loader), spec.loader.exec_module)
+        later = sys.meta_path[sys.meta_path.index(self) + 1 :]
+        spec = next(filter(None, (other.find_spec(name, path) for other in later if hasattr(other, "find_spec"))), None)
+        if spec and spec.loader and hasattr(spec.loader, "exec_module") and not isinstance(spec.loader, type):
+            self.intercept(name, getattr(spec.loader, "__dict__", {}), spec.loader.exec_module)
         return spec
 
     @staticmethod

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ctypes
-from ctypes import c_char_p, c_int, c_size_t, c_ssize_t, c_uint32, c_void_p
+from ctypes import c_char_p, c_int, c_size_t, c_ssize_t, c_void_p, py_object
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,8 +26,7 @@ def connect(path: str) -> None:
         "allocated": (None, [c_size_t, c_size_t, c_size_t]),
         "released": (None, [c_size_t]),
         "declare": (None, [c_char_p, c_char_p, c_int]),
-        "lend_frames": (c_uint32, []),
-        "restore_frames": (None, [c_uint32]),
+        "lending_frames": (py_object, [py_object]),
         "verdict": (c_char_p, [c_char_p]),
     }
     for name, (result, arguments) in signatures.items():

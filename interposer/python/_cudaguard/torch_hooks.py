@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import functools
 import os
 from typing import Any
 
@@ -11,20 +10,6 @@ from . import guard
 from .torch_layout import add_observer, find_layout
 
 REPORT_BLOCK = "_ZN3c1027reportMemoryUsageToProfilerEPvlmmNS_6DeviceE"
-
-
-def lend_frames_to_backward(autograd: Any) -> None:
-    run = autograd._engine_run_backward
-
-    @functools.wraps(run)
-    def run_backward(*arguments: Any, **options: Any) -> Any:
-        earlier = guard.library.cudaguard_python_lend_frames()
-        try:
-            return run(*arguments, **options)
-        finally:
-            guard.library.cudaguard_python_restore_frames(earlier)
-
-    autograd._engine_run_backward = run_backward
 
 
 def attach(torch: Any) -> None:
@@ -36,4 +21,5 @@ def attach(torch: Any) -> None:
     library._ZN2at15disableCallbackEm(ctypes.c_uint64(layout.observer))
     guard.library.cudaguard_torch_attach(ctypes.byref(layout))
     if hasattr(torch.autograd, "_engine_run_backward"):
-        lend_frames_to_backward(torch.autograd)
+        run_backward = torch.autograd._engine_run_backward
+        torch.autograd._engine_run_backward = guard.library.cudaguard_python_lending_frames(run_backward)
