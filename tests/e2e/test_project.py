@@ -252,3 +252,18 @@ def test_shows_progress_only_on_a_terminal(tree):
     os.close(terminal)
     assert b"cudalint: precompiling headers 0/1" in shown
     assert tree.lint().stderr == ""
+
+
+def test_a_toolkit_from_wheels_is_whole_and_takes_libraries_from_pytorchs_environment(tree, tmp_path):
+    own, users = tmp_path / "own/lib/python3.12/site-packages", tmp_path / "users"
+    (own / "nvidia/cu13/include").mkdir(parents=True)
+    for header in (find_nvcc().resolve().parents[1] / "include").iterdir():
+        if not header.name.startswith("cublas"):
+            (own / "nvidia/cu13/include" / header.name).symlink_to(header)
+    other_major = "#error the headers of two releases are mixed\n"
+    tree.write({own / "nvidia/cuda_runtime/include/cuda_runtime.h": other_major, users / "torch/version.py": ""})
+    tree.write({users / "nvidia/cublas/include/only_here.h": "void here();\n"})
+    tree.write({"a.cu": "#include <only_here.h>\nvoid use() { here(); }\n" + BUG})
+    result = tree.lint("--cuda-path", tmp_path / "own", PYTHONPATH=str(users))
+    assert (result.errors, result.gaps) == (["a.cu"], {})
+    assert "include/crt" in tree.lint("--cuda-path", own / "nvidia/cuda_runtime").stderr

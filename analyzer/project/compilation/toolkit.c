@@ -111,6 +111,28 @@ static void add_system_folders(Toolkit *toolkit) {
             g_ptr_array_add(toolkit->system_folders, (void *)carried[i]);
 }
 
+/* CUDA 12 has a folder for each wheel, and may lie beside CUDA 13, whose wheels share one. The libraries' headers,
+ * which PyTorch's include, may be in the user's environment while the toolkit is in cudalint's own. */
+static void add_other_wheels(Toolkit *toolkit) {
+    static const char libraries[] = "nvidia/{cublas,cudnn,cufft,cufile,curand,cusolver,cusparse,nccl,nvtx}/include";
+    const char *packages = path_folder(path_folder(toolkit->path));
+    GPtrArray *folders = toolkit->extra_folders;
+    if (strcmp(path_name(toolkit->path), "cuda_runtime") == 0)
+        folder_glob(packages, "nvidia/cuda_*/include", folders);
+    folder_glob(packages, libraries, folders);
+    bool has_libraries =
+        folder_has(toolkit->path, "include/cublas_v2.h") || folder_has(packages, "nvidia/cublas/include/cublas_v2.h");
+    for (guint i = 0; !has_libraries && i < python_folders()->len; i++) {
+        const char *other = python_folders()->pdata[i];
+        has_libraries = other != packages && folder_has(other, "torch/version.py");
+        if (has_libraries) {
+            folder_glob(other, "nvidia/cu[0-9]*/include", folders);
+            folder_glob(other, libraries, folders);
+        }
+    }
+    g_ptr_array_remove(folders, (void *)path_resolve(toolkit->path, "include"));
+}
+
 static int read_version(const char *toolkit) {
     static const char definition[] = "#define CUDART_VERSION";
     g_autofree char *text = NULL;
@@ -133,10 +155,8 @@ Toolkit *toolkit_find(const char *requested, const char *compiler, GError **erro
     }
     Toolkit *toolkit = g_new(Toolkit, 1);
     *toolkit = (Toolkit){path, read_version(path), g_ptr_array_new(), g_ptr_array_new()};
-    if (strcmp(path_name(path_folder(path)), "nvidia") == 0) {
-        folder_glob(path_folder(path), "{cuda_*,cu[a-z][a-z]*,nccl,nvtx}/include", toolkit->extra_folders);
-        g_ptr_array_remove(toolkit->extra_folders, (void *)path_resolve(path, "include"));
-    }
+    if (strcmp(path_name(path_folder(path)), "nvidia") == 0)
+        add_other_wheels(toolkit);
     add_system_folders(toolkit);
     return toolkit;
 }
