@@ -1,11 +1,15 @@
 """Runs each program of scenarios/ simulated and, where there is a GPU, with a static and with a shared runtime."""
 
+import platform
+
 import pytest
 from guarded import HERE, driver_flags, guarded, needs_gpu, scenarios
 
 MODES = {"simulated": ["--simulate"], "static": [], "shared": [], "no-cupti": ["--no-cupti"]}
 # Without CUPTI, what a real runtime hands out is the driver's own function.
 UNSEEN = {("driver_function_from_the_runtime", "no-cupti")}
+if platform.machine() == "aarch64":  # as docs/limits.md explains
+    UNSEEN |= {("graph_copies_from_a_dead_local", mode) for mode in MODES}
 
 
 @pytest.fixture(params=[pytest.param(mode, marks=[] if mode == "simulated" else needs_gpu) for mode in MODES])
