@@ -220,7 +220,7 @@ void report_append_if_failing(Report *report, Finding *finding, GString *text) {
         (int)finding->severity < report->results.fail_level || report->options.write_baseline ||
         (report->baseline && baseline_lists(report->baseline, finding)))
         return;
-    text_append_finding(text, &(Results){.sources = report->results.sources}, finding);
+    text_append_finding(text, &(Results){.tool = report->results.tool, .sources = report->results.sources}, finding);
 }
 
 void report_add_gap(Report *report, const char *file, const char *format, ...) {

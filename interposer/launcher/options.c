@@ -56,7 +56,7 @@ static void add_options(GOptionContext *context, Options *options) {
          "End a longer run, and say where each thread was", "SECONDS"},
         {"trace", 0, 0, G_OPTION_ARG_FILENAME, &options->trace, "Write every call with its arguments to FILE", "FILE"},
         {"require-cuda", 0, 0, G_OPTION_ARG_NONE, &options->require_cuda, "Fail a run that made no CUDA call", NULL},
-        {"no-cupti", 0, 0, G_OPTION_ARG_NONE, &options->no_cupti, "Leave CUPTI free for a profiler", NULL},
+        {"no-cupti", 0, 0, G_OPTION_ARG_NONE, &options->no_cupti, "Leave CUPTI free for Nsight", NULL},
         {"error-exitcode", 0, raw, G_OPTION_ARG_CALLBACK, (void *)read_exit_status,
          "Exit with N, not 1, when there are findings", "N"},
         {0}};

@@ -94,7 +94,7 @@ typedef void ReportBlock(void *block, int64_t bytes, size_t allocated, size_t re
 /* Python loads libc10 where RTLD_NEXT does not look. */
 static ReportBlock *find_report_block(void) {
     char path[PATH_MAX];
-    ReportBlock *next = dlsym(RTLD_NEXT, REPORT_BLOCK);
+    void *next = dlsym(RTLD_NEXT, REPORT_BLOCK);
     void *library = !next && next_loaded_library("libc10", ".so", path) ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     next = library ? dlsym(library, REPORT_BLOCK) : next;
     (void)dlerror();

@@ -59,7 +59,10 @@ static bool is_due(StackId stack) {
     if (places[slot].stack != stack)
         places[slot].copies = 0;
     places[slot].stack = stack;
-    return places[slot].copies < COPIES_FROM_A_PLACE && ++places[slot].copies;
+    if (places[slot].copies == COPIES_FROM_A_PLACE)
+        return false;
+    places[slot].copies++;
+    return true;
 }
 
 static bool is_pinned(const Allocation *allocation) {

@@ -12,7 +12,8 @@ StackFrame *python_frame_read(const char *text) {
     if (line <= 0 || strstr(fields[3], "/python/_cudaguard/") || g_str_equal(fields[3], "<shim>"))
         return NULL;
     StackFrame frame = {
-        .place = {*fields[3] == '<' ? g_strdup(fields[3]) : g_canonicalize_filename(fields[3], NULL), line},
+        .place = {.file = *fields[3] == '<' ? g_strdup(fields[3]) : g_canonicalize_filename(fields[3], NULL),
+                  .line = line},
         .function = g_strdup(fields[2]),
         .module = PYTHON_MODULE};
     return g_memdup2(&frame, sizeof frame);

@@ -1,5 +1,6 @@
 """Streams, events, pinned memory, graphs, threads, forked loaders and a handled out-of-memory error in PyTorch."""
 
+import os
 import threading
 
 import torch
@@ -60,6 +61,8 @@ for thread in threads:
     thread.join()
 print(sums)
 
+if "PYTORCH_CUDA_ALLOC_CONF" in os.environ:  # the other allocators would fill the card first, under other tests
+    torch.cuda.set_per_process_memory_fraction(0.05)
 try:
     torch.empty(1 << 40, device="cuda")
 except torch.OutOfMemoryError:
