@@ -91,6 +91,8 @@ static GPtrArray *arguments_for(const Job *job) {
     if (job->is_cuda) {
         add_words(arguments, toolkit);
         add_words(arguments, cuda);
+        /* CUDA 13.2 defines this in a header that clang skips. Only the latest releases of clang make up for that. */
+        add_words(arguments, (const char *[]){"-D_NV_RSQRT_SPECIFIER=", NULL});
         add_words(arguments, (const char *[]){intern_format("--cuda-path=%s", request->cuda_path), NULL});
     }
     g_ptr_array_extend(arguments, job->extra_flags, NULL, NULL);

@@ -93,7 +93,9 @@ def test_pinned_versions_stay(machine):
 def test_cudalint_on_a_bare_machine(machine, on_machine):
     example(machine / "right")
     example(machine / "wrong", HOST_READ)
-    assert "0 errors, 0 warnings" in on_machine("/right", "cudalint")
+    report = on_machine("/right", "cudalint")
+    assert "0 errors, 0 warnings" in report
+    assert "/include/" not in report  # an error in NVIDIA's headers would also stop them from being precompiled
     assert "[host-deref-device-ptr]" in on_machine("/wrong", "cudalint", status=1)
 
 
