@@ -240,7 +240,7 @@ static bool may_repeat(const Lifetime *life, const FunctionInfo *setup) {
         return false;
     if (places_meet(touch->tests, touch->sets) || name_matches(LATER_SETUP, setup))
         return true;
-    return !setup->callers->len && !name_matches(FIRST_SETUP, setup);
+    return setup->function->kind == IR_METHOD && !setup->callers->len && !name_matches(FIRST_SETUP, setup);
 }
 
 static bool only_releases(const Lifetime *life, const FunctionInfo *info) {

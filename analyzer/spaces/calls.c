@@ -89,7 +89,7 @@ static unsigned kind_made(const CallEdges *call) {
                                      [SPACE_DEVICE] = GETS_DEVICE,   [SPACE_PINNED] = GETS_PINNED,
                                      [SPACE_MANAGED] = GETS_MANAGED, [SPACE_ARRAY] = GETS_ARRAY};
     const ApiFunction *api = call->api;
-    if (api->action == API_CREATE_STREAM || api->action == API_CREATE_EVENT)
+    if (api->action == API_CREATE_STREAM || api->action == API_CREATE_EVENT || api_handle_made_by(api))
         return GETS_HANDLE;
     if (position_of(call, ARG_POOL) >= 0 || (api->space == SPACE_HOST && call->reader->function->runs_on_device))
         return GETS_UNKNOWN;
@@ -167,6 +167,10 @@ static Pointer pass_to_api(const CallEdges *call) {
     case API_COPY: note_copy(call); break;
     default: break;
     }
+    if (api_handle_made_by(call->api))
+        return allocate(call, ARG_OUT);
+    if (api_destroys_handle(call->api))
+        return mark_use(call, call->api->parameters[0].role, GOES_TO_RELEASE);
     for (int i = 0; i < MIN((int)call->count, api_parameter_count(call->api)); i++)
         if (writes(call->api->parameters[i].role))
             write_through(call, i);

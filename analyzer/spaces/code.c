@@ -59,7 +59,7 @@ static void note_host_reader(const Reader *reader, Pointer address) {
 }
 
 static Pointer load(Reader *reader, const IrInstruction *at, Pointer address) {
-    if (!type_is_address(at->type))
+    if (!type_is_address(at->type) && !type_may_be_handle(at->type))
         return at->type->size == sizeof(void *) && at->type->kind != IR_TYPE_FLOAT ? unknown(reader) : (Pointer){0};
     const IrInstruction *store = reader->last_store;
     if (store && store + 1 == at && store->a.kind == at->a.kind && store->a.kind >= IR_TEMP &&

@@ -57,6 +57,8 @@ typedef struct {
 } Reader;
 
 /* places.c */
+/* Texture and surface objects are numbers of this type, so it is followed like a pointer. */
+bool type_may_be_handle(const IrType *type);
 bool type_holds_pointers(const IrType *type);
 /* NULL if the type holds no pointer. */
 Cell *cell_for_type(Spaces *spaces, const IrType *type);

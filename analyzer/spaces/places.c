@@ -4,7 +4,13 @@
 
 enum { MAX_TYPE_DEPTH = 4 };
 
+bool type_may_be_handle(const IrType *type) {
+    return type && type->kind == IR_TYPE_INTEGER && g_str_equal(type->name, "unsigned long long");
+}
+
 static bool holds_pointers(const IrType *type, int depth) {
+    if (type_may_be_handle(type))
+        return true;
     if (!type || depth > MAX_TYPE_DEPTH)
         return false;
     if (type->kind != IR_TYPE_RECORD)

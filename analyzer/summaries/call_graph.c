@@ -76,15 +76,18 @@ bool function_waits(const IrFunction *function) {
 }
 
 unsigned function_guess_effects(const IrFunction *function) {
-    static GRegex *checks, *pins;
+    static GRegex *checks, *pins, *selects;
     if (!checks) {
         checks = g_regex_new("(?i)check|chk|err|assert|verify|safe|(cuda|gpu|device|kernel).*(status|sync|ok)",
                              G_REGEX_RAW, 0, NULL);
+        selects = g_regex_new("(?i)dev|gpu|guard|context|ctx|scope|select|current(?!.*stream)|init|bind|activ",
+                              G_REGEX_RAW, 0, NULL);
         pins = g_regex_new("(?i:regist|page_?lock|lock_?page)|(^|_)(pin|lock)|Pin|Lock", G_REGEX_RAW, 0, NULL);
     }
     const char *name = function_short_name(function);
     bool may_check = !function->is_library && g_regex_match(checks, name, 0, NULL);
-    return EFFECT_UNSEEN | (may_check ? EFFECT_LAST_ERROR : 0) |
+    return EFFECT_UNSEEN | (g_regex_match(selects, name, 0, NULL) ? EFFECT_MAY_SELECT : 0) |
+           (may_check ? EFFECT_LAST_ERROR : 0) |
            (!function->is_library && g_regex_match(pins, name, 0, NULL) ? EFFECT_REGISTERS : 0);
 }
 
@@ -114,6 +117,9 @@ static unsigned effects_of_api(const ApiFunction *api) {
     case API_SET_DEVICE:
     case API_SET_CONTEXT: return EFFECT_CUDA | EFFECT_SELECTS_DEVICE;
     case API_LAUNCH: return EFFECT_CUDA | EFFECT_LAUNCHES;
+    case API_CREATE_STREAM:
+        return EFFECT_CUDA |
+               (api_position(api, ARG_FLAGS) < 0 ? EFFECT_MAKES_BLOCKING_STREAM : EFFECT_MAKES_OTHER_STREAM);
     case API_REGISTER: return EFFECT_CUDA | EFFECT_REGISTERS;
     case API_SET_FUNCTION_ATTRIBUTE: return EFFECT_CUDA | EFFECT_RAISES_SHARED_LIMIT;
     case API_ENABLE_PEER: return EFFECT_CUDA | EFFECT_ENABLES_PEER;
@@ -187,7 +193,7 @@ static void scan_instruction(const CallGraph *graph, FunctionInfo *info, const I
     if (instruction->opcode == IR_LAUNCH)
         info->effects |= EFFECT_CUDA | EFFECT_LAUNCHES;
     if (instruction->opcode == IR_OPAQUE || (instruction->opcode == IR_CALL && instruction->a.kind != IR_FUNCTION))
-        info->effects |= EFFECT_UNSEEN;
+        info->effects |= EFFECT_UNSEEN | EFFECT_MAY_SELECT;
     if (instruction->opcode == IR_OPAQUE)
         info->effects |= EFFECT_LAST_ERROR;
     if (instruction->opcode == IR_DELETE)

@@ -19,6 +19,9 @@ typedef enum {
     EFFECT_SETS_SHARED_MODE = 1 << 8,
     EFFECT_RELEASES = 1 << 9, /* memory of any kind, a handle or a lock, by a call of its own */
     EFFECT_LAUNCHES = 1 << 10,
+    EFFECT_MAY_SELECT = 1 << 11, /* calls code without a body whose name suggests a device, or that has no name */
+    EFFECT_MAKES_BLOCKING_STREAM = 1 << 12,
+    EFFECT_MAKES_OTHER_STREAM = 1 << 13,
 } Effect;
 
 typedef struct {

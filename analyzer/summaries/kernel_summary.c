@@ -273,7 +273,7 @@ static Origin run_instruction(Survey *survey, KernelFrame *frame, const IrInstru
         frame->temps[at->b.index].loaded_from = NULL;
     Origin b = origin_of(survey, frame, &at->b);
     if (at->opcode == IR_COPY && leads_outside(b) && !leads_outside(a))
-        b.places[0].object->is_used = true;
+        b.places[0].object->is_taken_whole = true;
     if (at->opcode == IR_LOAD || at->opcode == IR_COPY)
         note_access(survey, frame, at, at->opcode == IR_LOAD ? &at->a : &at->b, at->opcode == IR_LOAD ? a : b, at->type,
                     false);
@@ -399,7 +399,8 @@ static void list_accesses(Survey *survey, uint64_t certain) {
         const KernelObject *object = survey->memory.objects->pdata[i];
         KernelAccess access = object->access;
         access.conditional = !(certain & object->bit);
-        access.uses_old_contents = object->is_used && !object->is_written_blindly && !access.escapes;
+        access.uses_old_contents = (object->is_used || (object->is_taken_whole && !access.writes)) &&
+                                   !object->is_written_blindly && !access.escapes;
         if (object->is_outside && (access.reads || access.writes || access.escapes || access.null_tested))
             g_array_append_val(survey->summary->accesses, access);
     }

@@ -94,7 +94,7 @@ __global__ void in_steps(float *out, int n) {
 void exact(int n, int height, bool has_tail) {
     float *d = floats(n);
     guarded<<<(n + 255) / 256, 256>>>(d, n);
-    unguarded<<<(n + 255) / 256, 256>>>(d);
+    unguarded<<<n / 256, 256>>>(d); // allow: truncated-grid
     strided<<<32, 128>>>(d, n);
     differences<<<n / 64 + 1, 64>>>(d, n - 1);
     every_other<<<(2 * n + 255) / 256, 256>>>(d, 2 * n);

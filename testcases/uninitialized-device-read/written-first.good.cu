@@ -34,3 +34,12 @@ struct Filter {
     void load(const float *host) { OK(cudaMemcpy(x, host, 256, cudaMemcpyHostToDevice)); }
     void run(float *out) { add<<<1, 32>>>(out, x); LAUNCHED(); }
 };
+
+float *captured(float *out, cudaStream_t stream, cudaGraph_t *graph) {
+    float *x = fresh();
+    OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    add<<<1, 32, 0, stream>>>(out, x);
+    LAUNCHED();
+    OK(cudaStreamEndCapture(stream, graph));
+    return x;
+}

@@ -173,3 +173,17 @@ def test_a_projects_wrapper_does_not_replace_the_toolkits_header(tree):
     tree.write({"a.cu": f'{other}#include "vendors/cuda.h"\n{BUG}'})
     result = tree.lint()
     assert (result.errors, result.gaps) == (["a.cu"], {})
+
+
+def test_an_initialiser_that_a_missing_header_costs_is_no_error(tree):
+    source = """#include <absent.h>
+template <class T> struct Vector {
+    Vector(int n) : storage(new absent::Buffer<T>(n)), data(storage->data()) { (void)cudaMemset(data, 0, n); }
+    absent::Buffer<T> *storage;
+    T *data;
+};
+template struct Vector<int>;
+"""
+    tree.write({"a.cu": source})
+    result = tree.lint()
+    assert (result.errors, list(result.gaps)) == ([], ["a.cu"])

@@ -1,200 +1,228 @@
+#include "analyzer/checks/asynchrony/jobs.h"
 #include "analyzer/checks/common/describe.h"
 #include "analyzer/checks/fixes/streams.h"
 #include "analyzer/engine/state/arithmetic.h"
 #include "analyzer/engine/state/facts.h"
+#include "analyzer/engine/state/streams.h"
 
 extern const Check wrong_stream;
 
-enum { MAX_REGIONS = 16, RECENT_JOBS = 64 };
+enum { RECENT_JOBS = 64 };
 
-/* A launch, a copy or a library's call. */
-typedef struct {
-    const Call *call; /* only while it runs */
-    Site site;
-    const Decision *decisions;
-    const char *name;
-    Region *stream; /* NULL if it was left out */
-    bool waits;     /* for its own end, so that it races only with earlier work */
-    Region *regions[MAX_REGIONS];
-    int count;
-} Job;
+typedef enum {
+    BESIDE_NAMED_WORK, /* on the same memory */
+    ON_TENSOR,
+    IGNORES_PARAMETER, /* of its own function */
+    IGNORES_FETCHED,   /* or of a caller, or one that is only waited for; this counts if no work at all goes there */
+} Evidence;
 
 typedef struct {
-    GArray *jobs;             /* since the host or a stream last waited for anything */
-    const Context *last_wait; /* in this root; may be NULL */
+    Job job;
+    Evidence evidence;
+} Stray;
+
+/* Findings wait for the end of the root, since later code may show that the default stream is meant. */
+typedef struct {
+    GArray *jobs;
+    GArray *pending;              /* each tagged with its Stray */
+    uint64_t waits;               /* for a stream or an event */
+    const Context *last_wait;     /* may be NULL */
+    bool relies_on_default_order; /* it has work or waits there that a fix would leave behind */
 } Queue;
 
-static void add_region(Job *job, Region *region) {
-    if (region && (region->kind == REGION_CUDA || region->kind == REGION_UNKNOWN) && region->space != SPACE_HOST &&
-        region != job->stream && job->count < MAX_REGIONS)
-        job->regions[job->count++] = region;
+static uint64_t epoch_of(const State *state, const Queue *queue) {
+    return queue->waits + state->engine->full_waits;
 }
 
-/* A struct or an iterator that is passed by value counts with the pointers in it. */
-static void add_memory(Job *job, const State *state, Value argument) {
-    Region *region = value_region(argument);
-    const Object *record = region && region->kind == REGION_LOCAL ? state_find(state, region) : NULL;
-    add_region(job, region);
-    for (uint32_t i = 0; record && i < record->count; i++)
-        add_region(job, value_region(record->bindings[i].value));
-}
-
-static bool share_memory(const Job *a, const Job *b) {
-    for (int i = 0; i < a->count * b->count; i++)
-        if (a->regions[i / b->count] == b->regions[i % b->count])
-            return true;
-    return false;
-}
-
-static bool is_within(const Context *inner, const Context *outer) {
-    while (inner && inner != outer)
-        inner = inner->caller;
-    return inner;
+static bool may_be_named(const State *state, Region *stream) {
+    return stream && facts_range(state, value_term(state, value_pointer(stream))).high > STREAM_PER_THREAD;
 }
 
 /* Whether it may be one that the default stream does not wait for, and that the function did not make itself: one that
  * makes a stream arranges its own order. */
 static bool is_given_stream(const State *state, Region *stream, const Context *context) {
-    if (!stream || facts_decide(state, IR_EQUAL, value_term(state, value_pointer(stream))) == TRUTH_YES)
+    unsigned made = state->engine->graph.effects & (EFFECT_MAKES_BLOCKING_STREAM | EFFECT_MAKES_OTHER_STREAM);
+    if (!may_be_named(state, stream))
         return false;
     if (stream->kind == REGION_UNKNOWN)
-        return !stream->api || api_position(stream->api, ARG_FLAGS) >= 0;
+        return !stream->read_as || made != EFFECT_MAKES_BLOCKING_STREAM;
     return stream->kind == REGION_STREAM && state_traits(state, stream).non_blocking &&
-           !is_within(stream->origin.context, context);
+           !context_is_within(stream->origin.context, context);
 }
 
-/* Code that makes its own streams may order them in ways that are not seen here, which stream-race can tell. */
-static Finding *report(State *state, const Job *stray, const Region *stream, const char *reason) {
-    Finding *finding =
-        claim(state, (Claim){.rule = RULE_WRONG_STREAM, .is_note = stream && stream->api, .site = stray->site},
-              "%s goes to the default stream, but %s", stray->name, reason);
-    if (stray->call)
-        fix_pass_stream(finding, stray->call);
-    return finding;
+/* A program that makes its own streams may order them in ways that are not seen here, which stream-race can tell. */
+static Finding *report(State *state, Stray stray, const Region *stream, const char *reason) {
+    Engine *engine = state->engine;
+    const FunctionInfo *root = function_info(&engine->graph, context_root(stray.job.site.context)->function);
+    Claim made = {.rule = RULE_WRONG_STREAM,
+                  .is_note = stream && (stream->api || root->is_reached_from_main),
+                  .site = stray.job.site,
+                  .pending = ((Queue *)check_data(engine, &wrong_stream))->pending,
+                  .tag = arena_copy(&engine->arena, &stray, sizeof stray)};
+    return claim(state, made, "%s goes to the default stream, but %s", stray.job.name, reason);
 }
 
-static bool check_against_earlier(State *state, const Queue *queue, const Job *job) {
+static bool check_against_earlier(const Call *call, const Queue *queue, const Job *job) {
+    State *state = call->state;
     for (guint i = queue->jobs->len; i > 0 && i + RECENT_JOBS > queue->jobs->len; i--) {
         const Job *earlier = &g_array_index(queue->jobs, Job, i - 1);
         const Job *stray = job->stream ? earlier : job, *named = job->stream ? job : earlier;
         const Context *shared =
-            is_within(named->site.context, stray->site.context) ? stray->site.context : named->site.context;
-        if (stray->stream || earlier->waits || !is_within(stray->site.context, shared) ||
-            !is_given_stream(state, named->stream, shared) || !share_memory(job, earlier) ||
+            context_is_within(named->site.context, stray->site.context) ? stray->site.context : named->site.context;
+        if (earlier->epoch != job->epoch || (job->stream && earlier->waits))
+            return false;
+        if (stray->stream || !context_is_within(stray->site.context, shared) ||
+            !is_given_stream(state, named->stream, shared) || !jobs_conflict(job, earlier) ||
             !decisions_follow(job->decisions, earlier->decisions))
             continue;
-        finding_note_at(report(state, stray, named->stream, "other work on its memory does not"), named->site,
-                        "%s goes to another stream here", named->name);
+        Finding *finding =
+            report(state, (Stray){*stray, BESIDE_NAMED_WORK}, named->stream, "other work on its memory does not");
+        finding_note_at(finding, named->site, "%s goes to another stream here", named->name);
+        if (stray == job)
+            fix_pass_stream(finding, call, named->stream);
         return true;
     }
     return false;
 }
 
-static bool has_tensor(const Job *job) {
-    for (int i = 0; i < job->count; i++)
-        if (job->regions[i]->is_tensor)
-            return true;
-    return false;
-}
-
-static bool has_callers_memory(const Job *job) {
-    for (int i = 0; i < job->count; i++)
-        if (!is_within(job->regions[i]->origin.context, job->site.context))
-            return true;
-    return false;
-}
-
 /* The caller's work on what it passes is in the stream that it passes, or in its framework's current one. */
-static void check_against_caller(State *state, const Job *job) {
-    const IrFunction *function = job->site.context->function;
-    const IrLocal *variable = only_stream_variable(state->engine, function);
-    bool is_passed = variable && variable < function->locals + function->parameter_count;
-    if (has_tensor(job)) {
-        report(state, job, NULL, "the framework works on its tensors in the current one");
+static void check_against_caller(const Call *call, const Queue *queue, const Job *job) {
+    State *state = call->state;
+    const Context *context = job->site.context;
+    if (job_has_tensor(job) && !queue->last_wait)
+        fix_pass_stream(
+            report(state, (Stray){*job, ON_TENSOR}, NULL, "the framework works on its tensors in the current one"),
+            call, NULL);
+    while (context->caller && !only_stream_variable(state->engine, context->function))
+        context = context->caller;
+    const IrLocal *variable = only_stream_variable(state->engine, context->function);
+    Region *stream = variable ? stream_in_variable(state, context, variable) : NULL;
+    if (!may_be_named(state, stream) || job->waits || job_has_tensor(job) ||
+        context_is_within(queue->last_wait, context) || context_is_within(stream->origin.context, context) ||
+        !job_has_memory_from_outside(job, context))
         return;
-    }
-    Region *stream = is_passed && !job->waits && has_callers_memory(job)
-                         ? stream_in_variable(state, job->site.context, variable)
-                         : NULL;
-    if (stream && facts_decide(state, IR_EQUAL, value_term(state, value_pointer(stream))) != TRUTH_YES)
-        finding_note_at(
-            report(state, job, stream, describe(state, "the function was asked to work in '%s'", variable->name)),
-            (Site){&variable->location, NULL}, "the stream is passed here");
+    bool is_parameter =
+        context == job->site.context && variable < context->function->locals + context->function->parameter_count;
+    Finding *finding = report(state, (Stray){*job, is_parameter ? IGNORES_PARAMETER : IGNORES_FETCHED}, stream,
+                              describe(state, "'%s' is to work in '%s'", context->function->name, variable->name));
+    finding_note_at(finding, (Site){&variable->location, NULL}, "the stream is named here");
+    fix_pass_stream(finding, call, stream);
 }
 
-static void enqueue(Job *job) {
-    State *state = job->call->state;
-    Queue *queue = check_data(state->engine, &wrong_stream);
-    bool has_waited = has_tensor(job) ? queue->last_wait != NULL : is_within(queue->last_wait, job->site.context);
-    if (!check_against_earlier(state, queue, job) && !job->stream && !has_waited)
-        check_against_caller(state, job);
-    job->call = NULL;
+static void enqueue(const Call *call, Queue *queue, Job *job) {
+    job->epoch = epoch_of(call->state, queue);
+    if (call->state->engine->root_kind != ROOT_LIFE && !check_against_earlier(call, queue, job) && !job->stream)
+        check_against_caller(call, queue, job);
     g_array_append_val(queue->jobs, *job);
 }
 
-/* A written 0 is deliberate. */
-static bool begin_job(Job *job, const Call *call, Argument stream) {
-    State *state = call->state;
-    *job =
-        (Job){call, current_site(state), state->decisions, describe_call(call), .stream = value_region(stream.value)};
-    return state->engine->root_kind != ROOT_LIFE && (job->stream || !stream.is_present || stream.operand->is_default);
-}
-
 static bool check_launch(const Launch *launch) {
+    Queue *queue = check_data(launch->call->state->engine, &wrong_stream);
     Job job;
-    if (!begin_job(&job, launch->call, launch->stream))
-        return false;
-    for (uint32_t i = 0; i < launch->argument_count; i++)
-        add_memory(&job, launch->call->state, launch->arguments[i].value);
-    enqueue(&job);
+    if (job_of_launch(&job, launch))
+        enqueue(launch->call, queue, &job);
+    else
+        queue->relies_on_default_order = true;
     return false;
 }
 
-static bool orders_work(const Call *call) {
-    return call->api && call->api->action >= API_WAIT_EVENT && call->api->action <= API_QUERY_EVENT;
+/* Work that is waited for in the default stream was put there on purpose. */
+static void excuse_earlier(const Call *call, const Queue *queue) {
+    for (guint i = 0; i < queue->pending->len; i++) {
+        Pending held = g_array_index(queue->pending, Pending, i);
+        const Stray *stray = held.tag;
+        if (stray->evidence >= IGNORES_PARAMETER &&
+            context_is_within(current_site(call->state).context, stray->job.site.context))
+            held.finding->severity = SEVERITY_NOTE;
+    }
 }
 
-static bool is_thrust_without_stream(const Call *call) {
-    const IrType *policy = call_type(call, 0);
-    return !call->api && call->callee && g_str_has_prefix(call->callee->name, "thrust::") &&
-           call->callee->kind == IR_PLAIN_FUNCTION && policy && !strstr(policy->name, "execute_on_stream") &&
-           !strstr(policy->name, "execute_with_allocator");
+static void check_wait(const Call *call, const Queue *queue, Region *stream) {
+    State *state = call->state;
+    const Job *last = queue->jobs->len ? &g_array_index(queue->jobs, Job, queue->jobs->len - 1) : NULL;
+    if (last && !last->stream && last->is_launch && last->epoch == epoch_of(state, queue) &&
+        last->site.context == current_site(state).context && state->engine->root_kind != ROOT_LIFE &&
+        is_given_stream(state, stream, last->site.context) && decisions_follow(state->decisions, last->decisions))
+        finding_note_at(report(state, (Stray){*last, IGNORES_FETCHED}, stream, "another one is waited for"),
+                        current_site(state), "this does not wait for it");
 }
 
 static bool check_call(const Call *call) {
     Queue *queue = check_data(call->state->engine, &wrong_stream);
-    if (orders_work(call)) {
-        g_array_set_size(queue->jobs, 0);
+    Argument stream = call_argument(call, ARG_STREAM);
+    bool is_named = stream.value.kind == VALUE_POINTER;
+    bool orders = call->api && call->api->action >= API_RECORD_EVENT && call->api->action <= API_QUERY_EVENT;
+    Job job;
+    bool is_job = job_of_call(&job, call);
+    if (!is_named && (call_is(call, API_SYNC_DEVICE) || (orders && stream.is_present) || (is_job && job.waits)))
+        excuse_earlier(call, queue);
+    queue->relies_on_default_order |=
+        !is_named && (is_job ? stream_position(call) < 0 : stream.is_present && !call_is(call, API_LAUNCH));
+    if (call_is(call, API_SYNC_STREAM))
+        check_wait(call, queue, value_region(stream.value));
+    if (orders && !call_is(call, API_RECORD_EVENT)) {
+        queue->waits++;
         queue->last_wait = current_site(call->state).context;
     }
-    Argument stream = call_argument_at(call, stream_position(call));
-    bool is_transfer = call_is(call, API_COPY) || call_is(call, API_MEMSET);
-    bool is_library_work = call->api && call->api->family == API_LIBRARY && stream.is_present &&
-                           call->api->action == API_OTHER &&
-                           !(call_has(call, API_SIZES_STORAGE) && value_is_null(call_value(call, 0)));
-    Job job;
-    if (!(is_transfer || is_library_work || is_thrust_without_stream(call) || call_is(call, API_FREE)) ||
-        (call_is(call, API_FREE) && !stream.is_present) || !begin_job(&job, call, stream))
-        return false;
-    job.waits = !stream.is_present && !call_is(call, API_MEMSET);
-    for (uint32_t i = 0; i < call->count; i++)
-        add_memory(&job, call->state, call->arguments[i]);
-    enqueue(&job);
+    if (is_job)
+        enqueue(call, queue, &job);
     return false;
 }
 
-static void begin(Engine *engine) {
-    ((Queue *)check_data(engine, &wrong_stream))->jobs = g_array_new(false, false, sizeof(Job));
+/* A function that does the same in its stream on another path chooses between the two. */
+static bool holds(const Queue *queue, const Stray *stray) {
+    for (guint i = 0; stray->evidence >= IGNORES_PARAMETER && i < queue->jobs->len; i++) {
+        const Job *named = &g_array_index(queue->jobs, Job, i);
+        bool is_alternative = named->site.context == stray->job.site.context && jobs_conflict(named, &stray->job) &&
+                              !decisions_follow(named->decisions, stray->job.decisions) &&
+                              !decisions_follow(stray->job.decisions, named->decisions);
+        if (named->stream && (stray->evidence == IGNORES_FETCHED || is_alternative))
+            return false;
+    }
+    return true;
 }
 
-static void end_root(Engine *engine) {
-    Queue *queue = check_data(engine, &wrong_stream);
-    g_array_set_size(queue->jobs, 0);
-    queue->last_wait = NULL;
+/* One job may move to the stream only if all that are in the default one can. */
+static bool can_be_fixed(const Queue *queue) {
+    for (guint i = 0; i < queue->jobs->len; i++) {
+        const Job *job = &g_array_index(queue->jobs, Job, i);
+        bool moves = job->stream;
+        for (guint k = 0; !moves && k < queue->pending->len; k++) {
+            Pending held = g_array_index(queue->pending, Pending, k);
+            moves = ((const Stray *)held.tag)->job.site.location == job->site.location && held.finding->edits->len &&
+                    holds(queue, held.tag);
+        }
+        if (!moves)
+            return false;
+    }
+    return !queue->relies_on_default_order;
+}
+
+static void begin(Engine *engine) {
+    *(Queue *)check_data(engine, &wrong_stream) =
+        (Queue){.jobs = g_array_new(false, false, sizeof(Job)), .pending = g_array_new(false, false, sizeof(Pending))};
 }
 
 static void end(Engine *engine) {
-    g_array_unref(((Queue *)check_data(engine, &wrong_stream))->jobs);
+    const Queue *queue = check_data(engine, &wrong_stream);
+    g_array_unref(queue->jobs);
+    g_array_unref(queue->pending);
+}
+
+static void end_root(Engine *engine) {
+    const Queue *queue = check_data(engine, &wrong_stream);
+    bool keeps_fixes = queue->pending->len && can_be_fixed(queue);
+    for (guint i = 0; i < queue->pending->len; i++) {
+        Pending held = g_array_index(queue->pending, Pending, i);
+        if (!keeps_fixes || held.finding->severity == SEVERITY_NOTE)
+            g_array_set_size(held.finding->edits, 0);
+        if (holds(queue, held.tag))
+            finding_commit(engine, held.finding);
+        else
+            finding_free(held.finding);
+    }
+    end(engine);
+    begin(engine);
 }
 
 const Check wrong_stream = {.data_size = sizeof(Queue),

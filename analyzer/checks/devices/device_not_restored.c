@@ -7,30 +7,43 @@ extern const Check device_not_restored;
 typedef struct {
     const IrFunction *function;
     bool restores;
+
     Finding *change; /* for a path that leaves another one selected; may be NULL */
 } Conduct;
 
 typedef struct {
     GArray *callers_devices; /* of Term: what cudaGetDevice gave in this root before any was selected */
+    GHashTable *used;        /* the locations of the selections in this root that work has followed */
     GArray *conducts;
 } Devices;
 
 static void begin(Engine *engine) {
     *(Devices *)check_data(engine, &device_not_restored) =
-        (Devices){g_array_new(false, false, sizeof(Term)), g_array_new(false, false, sizeof(Conduct))};
+        (Devices){g_array_new(false, false, sizeof(Term)), g_hash_table_new(NULL, NULL),
+                  g_array_new(false, false, sizeof(Conduct))};
+}
+
+/* Making a context or a stream is part of selecting a device. */
+static bool is_work(const Call *call) {
+    if (!call->api || call_is(call, API_FREE))
+        return !call->api || !value_is_null(call_argument(call, ARG_POINTER).value);
+    return call_is(call, API_ALLOCATE) || call_is(call, API_COPY) || call_is(call, API_MEMSET) ||
+           call_is(call, API_LAUNCH) || call_is(call, API_SYNC_DEVICE) || call_is(call, API_SYNC_STREAM) ||
+           call_has(call, API_RELEASE) || api_library_enqueues(call->api);
 }
 
 static bool note_call(const Call *call) {
     const Devices *devices = check_data(call->state->engine, &device_not_restored);
     if (call_is(call, API_GET_DEVICE) && !call->state->thread.selected.location)
         g_array_append_val(devices->callers_devices, call->state->thread.device);
+    if (is_work(call))
+        g_hash_table_add(devices->used, (void *)call->state->thread.selected.location);
     return false;
 }
 
-static bool is_callers_device(const Devices *devices, const State *state) {
+static bool is_callers_device(const Devices *devices, const State *state, Term device) {
     for (guint i = 0; i < devices->callers_devices->len; i++)
-        if (facts_compare(state, state->thread.device, IR_EQUAL, g_array_index(devices->callers_devices, Term, i)) ==
-            TRUTH_YES)
+        if (facts_compare(state, device, IR_EQUAL, g_array_index(devices->callers_devices, Term, i)) == TRUTH_YES)
             return true;
     return false;
 }
@@ -42,7 +55,8 @@ static Conduct *conduct_of(const Devices *devices, const IrFunction *function) {
     return &g_array_index(all, Conduct, all->len - 1);
 }
 
-/* A function that only selects, or a constructor, is there to change the device. */
+/* A selection that no path works under is there to change the device, or is a way back. So is one in a constructor, or
+ * in a function that gives its caller the old device. */
 static bool note_return(const RootReturn *end) {
     const State *state = end->state;
     const Devices *devices = check_data(state->engine, &device_not_restored);
@@ -52,9 +66,12 @@ static bool note_return(const RootReturn *end) {
         state->skipped_loop || info->is_reached_from_main || (info->callers->len && !info->is_called_indirectly))
         return false;
     Conduct *conduct = conduct_of(devices, end->function);
-    if (is_callers_device(devices, state)) {
+    bool hands_back = state->result.kind == VALUE_NUMBER && state->result.term.sum &&
+                      is_callers_device(devices, state, state->result.term);
+    if (is_callers_device(devices, state, state->thread.device)) {
         conduct->restores = true;
-    } else if (!conduct->change && (state->thread.has_worked || info->effects & EFFECT_RELEASES)) {
+    } else if (!conduct->change && !hands_back && end->function->kind != IR_CONSTRUCTOR &&
+               g_hash_table_contains(devices->used, selected.location)) {
         conduct->change =
             finding_at(selected, RULE_DEVICE_NOT_RESTORED, SEVERITY_WARNING,
                        "'%s' returns with this device still selected, and not its caller's", end->function->name);
@@ -85,7 +102,9 @@ static bool goes_against_custom(const Engine *engine, const GArray *conducts, co
 }
 
 static void end_root(Engine *engine) {
-    g_array_set_size(((Devices *)check_data(engine, &device_not_restored))->callers_devices, 0);
+    const Devices *devices = check_data(engine, &device_not_restored);
+    g_array_set_size(devices->callers_devices, 0);
+    g_hash_table_remove_all(devices->used);
 }
 
 static void end(Engine *engine) {
@@ -98,6 +117,7 @@ static void end(Engine *engine) {
             finding_free(conduct->change);
     }
     g_array_unref(devices->callers_devices);
+    g_hash_table_unref(devices->used);
     g_array_unref(devices->conducts);
 }
 

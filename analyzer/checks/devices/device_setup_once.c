@@ -1,6 +1,7 @@
 /* Reads the IR for code that a static variable lets run once: the blocks behind one side of a branch on it, which also
  * set it, or what std::call_once is given. */
 #include "analyzer/checks/common/describe.h"
+#include "analyzer/checks/common/sides.h"
 
 enum { MAX_DEPTH = 3 };
 
@@ -8,6 +9,8 @@ typedef struct {
     Engine *engine;
     const IrLocation *guard;
     GHashTable *visited; /* of FunctionInfo */
+    bool is_threshold;   /* the guard is no test for equality, so it may be a counter's */
+    bool follows_device; /* the guarded function works on one that it is told */
 } Search;
 
 static const IrInstruction *definition_of(const IrBlock *block, const IrInstruction *before, const IrOperand *operand) {
@@ -38,11 +41,17 @@ static const ApiFunction *api_of(const Engine *engine, const IrInstruction *at) 
 }
 
 /* What the call sets up for the current device alone, or NULL. */
-static const char *device_state(const ApiFunction *api) {
+static const char *device_state(const Search *search, const ApiFunction *api) {
     if (api->action == API_SET_FUNCTION_ATTRIBUTE)
         return "a kernel's attribute";
+    if (search->is_threshold && api->action != API_ALLOCATE)
+        return NULL;
     if (api->action == API_COPY && api_position(api, ARG_DST_SYMBOL) >= 0)
         return "a device variable";
+    if (search->follows_device && api->action == API_ALLOCATE && api->space == SPACE_DEVICE)
+        return "a buffer";
+    if (search->follows_device && api->action == API_CREATE_STREAM)
+        return "a stream";
     const ApiHandle *handle = api_handle_made_by(api);
     return handle && handle->is_bound_to_device ? handle->noun : NULL;
 }
@@ -62,30 +71,18 @@ static void search_call(const Search *search, const IrFunction *caller, const Ir
     const ApiFunction *api = api_of(search->engine, at);
     if (!api && at->opcode == IR_CALL && at->a.kind == IR_FUNCTION)
         search_function(search, at->a.function, depth + 1);
-    if (!api || !device_state(api))
+    if (!api || !device_state(search, api))
         return;
-    Finding *finding =
-        finding_at((Site){&at->location, &(Context){.function = caller}}, RULE_DEVICE_SETUP_ONCE, SEVERITY_WARNING,
-                   "%s sets up %s once for the process, but each device has its own", api->name, device_state(api));
+    Finding *finding = finding_at((Site){&at->location, &(Context){.function = caller}}, RULE_DEVICE_SETUP_ONCE,
+                                  SEVERITY_WARNING, "%s sets up %s once for the process, but each device has its own",
+                                  api->name, device_state(search, api));
     finding_note_at(finding, (Site){search->guard, NULL}, "this lets it run on the first device only");
     finding_commit(search->engine, finding);
 }
 
-/* Marks the blocks that follow `first` without going round a loop. */
-static void mark_onward(const FunctionInfo *info, const Flow *flow, int32_t first, bool *marks) {
-    marks[first] = true;
-    for (uint32_t position = flow->position[first]; position < flow->count; position++) {
-        const IrBlock *block = &info->function->blocks[flow->order[position]];
-        if (!marks[flow->order[position]] || block->exit > IR_BRANCH)
-            continue;
-        marks[block->next] |= flow->position[block->next] > position;
-        if (block->exit == IR_BRANCH)
-            marks[block->otherwise] |= flow->position[block->otherwise] > position;
-    }
-}
-
 static bool sets(const IrInstruction *at, const IrGlobal *flag) {
-    bool is_stored = at->opcode == IR_STORE && at->a.kind == IR_GLOBAL && at->a.global == flag;
+    bool is_cleared = at->b.kind == IR_INTEGER && at->b.integer == 0 && flag->type->kind == IR_TYPE_POINTER;
+    bool is_stored = at->opcode == IR_STORE && at->a.kind == IR_GLOBAL && at->a.global == flag && !is_cleared;
     return is_stored || (at->opcode == IR_CALL && at->argument_count && at->arguments[0].kind == IR_GLOBAL &&
                          at->arguments[0].global == flag);
 }
@@ -97,22 +94,42 @@ static bool minds_device(const Engine *engine, const IrInstruction *at) {
            (callee && callee->effects & EFFECT_SELECTS_DEVICE);
 }
 
-static void search_side(const Search *search, FunctionInfo *info, const IrGlobal *flag, int32_t side,
-                        int32_t other_side) {
+/* A flag that other code writes too lets its code run again, as after a change of device. */
+static bool is_set_elsewhere(const Engine *engine, const IrFunction *function, const bool *is_guarded,
+                             const IrGlobal *flag) {
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, engine->graph.functions);
+    for (void *value; g_hash_table_iter_next(&all, NULL, &value);) {
+        const FunctionInfo *info = value;
+        if (info->function->is_implicit || !g_ptr_array_find(info->own_globals, flag, NULL))
+            continue;
+        FOR_EACH_INSTRUCTION (at, info->function)
+            if (at->opcode == IR_STORE && at->a.kind == IR_GLOBAL && at->a.global == flag &&
+                !(info->function == function && is_guarded[block - function->blocks]))
+                return true;
+    }
+    return false;
+}
+
+static bool selects_fixed_device(const Engine *engine, const IrInstruction *at) {
+    const ApiFunction *api = api_of(engine, at);
+    return api && api->action == API_SET_DEVICE && at->argument_count && at->arguments[0].kind == IR_INTEGER;
+}
+
+static void search_side(const Search *search, FunctionInfo *info, const IrGlobal *flag, const IrBlock *branch,
+                        bool taken) {
     const IrFunction *function = info->function;
-    g_autofree bool *here = g_new0(bool, function->block_count), *there = g_new0(bool, function->block_count);
-    mark_onward(info, function_flow(info), side, here);
-    mark_onward(info, function_flow(info), other_side, there);
+    g_autofree bool *is_guarded = blocks_of_side(info, branch, taken);
     bool is_set = false, selects = false;
     FOR_EACH_INSTRUCTION (at, function) {
-        bool is_guarded = here[block - function->blocks] && !there[block - function->blocks];
-        is_set |= is_guarded && sets(at, flag) &&
-                  !(at->opcode == IR_STORE && at->b.kind == IR_INTEGER && at->b.integer == 0 &&
-                    flag->type->kind == IR_TYPE_POINTER);
-        selects |= is_guarded && minds_device(search->engine, at);
+        is_set |= is_guarded[block - function->blocks] && sets(at, flag);
+        selects |= is_guarded[block - function->blocks] ? minds_device(search->engine, at)
+                                                        : selects_fixed_device(search->engine, at);
     }
+    if (!is_set || selects || is_set_elsewhere(search->engine, function, is_guarded, flag))
+        return;
     FOR_EACH_INSTRUCTION (at, function)
-        if (is_set && !selects && here[block - function->blocks] && !there[block - function->blocks])
+        if (is_guarded[block - function->blocks])
             search_call(search, function, at, 0);
 }
 
@@ -159,18 +176,21 @@ static bool check_definition(const Definition *definition) {
         !can_run_on_several(definition->engine, info, 0))
         return false;
     g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
+    bool follows_device = info->effects & EFFECT_SELECTS_DEVICE || tensor_parameter(definition->engine, function);
     const Flow *flow = function_flow(info);
     for (uint32_t position = 0; position < flow->count; position++) {
         const IrBlock *block = &function->blocks[flow->order[position]];
         const IrInstruction *end = block->instructions + block->instruction_count;
         for (const IrInstruction *at = block->instructions; at < end; at++)
             if (is_call_once(at))
-                search_call_once(&(Search){definition->engine, &at->location, visited}, at);
+                search_call_once(&(Search){definition->engine, &at->location, visited, false, follows_device}, at);
         const IrGlobal *flag = block->exit == IR_BRANCH ? tested_variable(block, end, &block->value) : NULL;
-        Search search = {definition->engine, &block->location, visited};
+        const IrInstruction *test = definition_of(block, end, &block->value);
+        Search search = {definition->engine, &block->location, visited,
+                         test && test->opcode == IR_BINARY && test->operator >= IR_LESS, follows_device};
         if (flag) {
-            search_side(&search, info, flag, block->next, block->otherwise);
-            search_side(&search, info, flag, block->otherwise, block->next);
+            search_side(&search, info, flag, block, true);
+            search_side(&search, info, flag, block, false);
         }
     }
     return false;

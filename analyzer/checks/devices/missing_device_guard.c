@@ -1,6 +1,9 @@
 #include "analyzer/checks/common/describe.h"
+#include "analyzer/engine/state/facts.h"
 
 extern const Check missing_device_guard;
+
+enum { MAX_TENSOR_FIELDS = 16 }; /* a larger struct is a library's context, whose users select its device once */
 
 typedef struct {
     int selecting;
@@ -9,17 +12,34 @@ typedef struct {
 
 typedef struct {
     GRegex *device_name;
-    GHashTable *with_accessor; /* the names of the classes that have a method for their device */
-    GHashTable *habits;        /* a class's name to the Habit of its public methods that launch */
+    GHashTable *with_accessor;  /* the names of the classes that have a method for their device */
+    GHashTable *habits;         /* a class's name to the Habit of its public methods that launch */
+    Term callers_device;        /* what cudaGetDevice gave in this root before any was selected */
+    const IrLocation *way_back; /* the last call that selected that one again */
+    bool fills_carrier;         /* this root has stored that in its caller's memory */
 } Carriers;
 
 static bool names_device(const Carriers *carriers, const char *name) {
     return name && g_regex_match(carriers->device_name, name, 0, NULL);
 }
 
+/* An enumeration or a bool says what kind of device it is, and not which. */
+static bool can_be_ordinal(const IrType *type) {
+    static const char *const NAMES[] = {"int",       "unsigned int", "long",        "unsigned long",
+                                        "long long", "short",        "signed char", NULL};
+    return type && g_strv_contains(NAMES, type->name);
+}
+
+static bool is_data_pointer(const IrType *type) {
+    const IrType *element = type->kind == IR_TYPE_POINTER ? type->element : NULL;
+    return element && element->kind != IR_TYPE_FUNCTION && !(element->kind == IR_TYPE_RECORD && !element->size) &&
+           !(type->element_is_const && g_str_equal(element->name, "char"));
+}
+
 static void survey_method(Carriers *carriers, const FunctionInfo *info) {
     const IrFunction *method = info->function;
     if (method->kind == IR_METHOD && method->parameter_count == 1 &&
+        (can_be_ordinal(method->result_type) || method->result_type->kind == IR_TYPE_RECORD) &&
         names_device(carriers, function_short_name(method)))
         g_hash_table_add(carriers->with_accessor, (void *)method->owner->name);
     if (!method->is_public || !(info->effects & (EFFECT_LAUNCHES | EFFECT_SELECTS_DEVICE)))
@@ -34,10 +54,10 @@ static const Carriers *carriers_of(const Engine *engine) {
     Carriers *carriers = check_data(engine, &missing_device_guard);
     if (carriers->device_name)
         return carriers;
-    *carriers =
-        (Carriers){g_regex_new("(?i)^(m_?|_|get_?)?(cuda_?)?(device|dev|gpu)_?(id|index|idx|ordinal|number)?_?$",
-                               G_REGEX_RAW, 0, NULL),
-                   g_hash_table_new(NULL, NULL), g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    carriers->device_name = g_regex_new(
+        "(?i)^(m_?|_|get_?)?(cuda_?)?(device|dev|gpu)_?(id|index|idx|ordinal|number)?_?$", G_REGEX_RAW, 0, NULL);
+    carriers->with_accessor = g_hash_table_new(NULL, NULL);
+    carriers->habits = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     GHashTableIter all;
     g_hash_table_iter_init(&all, engine->graph.functions);
     for (void *info; g_hash_table_iter_next(&all, NULL, &info);)
@@ -53,9 +73,8 @@ static bool carries_device(const Engine *engine, const IrType *record) {
     const Carriers *carriers = carriers_of(engine);
     bool has_memory = false, has_device = g_hash_table_contains(carriers->with_accessor, record->name);
     for (const IrField *field = record->fields; field < record->fields + record->field_count; field++) {
-        has_memory |= field->type->kind == IR_TYPE_POINTER;
-        has_device |=
-            field->type->kind == IR_TYPE_INTEGER && field->type->size > 1 && names_device(carriers, field->name);
+        has_memory |= is_data_pointer(field->type);
+        has_device |= can_be_ordinal(field->type) && names_device(carriers, field->name);
     }
     return has_memory && has_device;
 }
@@ -66,10 +85,12 @@ static const IrLocal *device_parameter(const Engine *engine, const IrFunction *e
         const IrType *record = type_target(entry->locals[i].type);
         if (!record || record->kind != IR_TYPE_RECORD || !carries_device(engine, record))
             continue;
-        if (i > 0 || entry->kind == IR_PLAIN_FUNCTION)
-            return &entry->locals[i];
+        bool is_this = i == 0 && entry->kind != IR_PLAIN_FUNCTION;
         const Habit *habit = g_hash_table_lookup(carriers_of(engine)->habits, record->name);
-        if (entry->kind == IR_METHOD && habit && habit->selecting > habit->other)
+        if (!is_this && record->field_count <= MAX_TENSOR_FIELDS &&
+            !(habit && habit->selecting && i > 0 && !type_meaning(&engine->graph, record)))
+            return &entry->locals[i];
+        if (is_this && entry->kind == IR_METHOD && habit && habit->selecting > habit->other)
             return &entry->locals[i];
     }
     return NULL;
@@ -88,23 +109,53 @@ static bool launches_or_allocates(const Call *call) {
            (call_is(call, API_ALLOCATE) && call->api->space == SPACE_DEVICE && !call_has(call, API_ASYNC));
 }
 
+static void note_device_call(const Call *call) {
+    Carriers *carriers = check_data(call->state->engine, &missing_device_guard);
+    const Region *answer = value_region(call_argument(call, ARG_OUT_INT).value);
+    if (call_is(call, API_GET_DEVICE) && !call->state->thread.selected.location)
+        carriers->callers_device = call->state->thread.device;
+    if (call_is(call, API_SET_DEVICE) && carriers->callers_device.sum &&
+        term_equal(call_value(call, 0).term, carriers->callers_device))
+        carriers->way_back = current_site(call->state).location;
+    carriers->fills_carrier |= answer && answer->kind == REGION_UNKNOWN;
+}
+
+/* Also after a guard has ended. A path that has compared it with another device knows what it does. */
+static bool is_on_callers_device(const State *state) {
+    const Carriers *carriers = check_data(state->engine, &missing_device_guard);
+    const Symbol *device = term_symbol(&state->engine->terms, carriers->callers_device);
+    const IrLocation *selected = state->thread.selected.location;
+    return !state->process.may_have_selected && !carriers->fills_carrier &&
+           !(device && facts_relate(state, device, NULL)) && (!selected || selected == carriers->way_back);
+}
+
 static bool check_call(const Call *call) {
     State *state = call->state;
     const Engine *engine = state->engine;
-    if (engine->root_kind != ROOT_FUNCTION || state->thread.selected.location || state->process.ran_unseen_code ||
-        !launches_or_allocates(call) || path_has_claimed(state, RULE_MISSING_DEVICE_GUARD))
+    if (call_is(call, API_GET_DEVICE) || call_is(call, API_SET_DEVICE))
+        note_device_call(call);
+    if (engine->root_kind != ROOT_FUNCTION || !launches_or_allocates(call) || !is_on_callers_device(state) ||
+        path_has_claimed(state, RULE_MISSING_DEVICE_GUARD))
         return false;
     const IrFunction *entry = context_root(current_site(state).context)->function;
     const FunctionInfo *info = function_info(&engine->graph, entry);
-    const IrLocal *carrier =
-        is_entry_point(info) && !(info->effects & EFFECT_SELECTS_DEVICE) ? device_parameter(engine, entry) : NULL;
+    const IrLocal *carrier = is_entry_point(info) ? device_parameter(engine, entry) : NULL;
     if (!carrier)
         return false;
-    Finding *finding = claim(state, (Claim){.rule = RULE_MISSING_DEVICE_GUARD},
+    Finding *finding = claim(state,
+                             (Claim){.rule = RULE_MISSING_DEVICE_GUARD,
+                                     .only_if_certain = info->effects & (EFFECT_SELECTS_DEVICE | EFFECT_MAY_SELECT)},
                              "%s uses the current device, but '%s' has not selected that of '%s'", describe_call(call),
                              entry->name, carrier->name ? carrier->name : "its argument");
     finding_note_at(finding, (Site){&carrier->location, NULL}, "this may be on any device");
     return false;
+}
+
+static void end_root(Engine *engine) {
+    Carriers *carriers = check_data(engine, &missing_device_guard);
+    carriers->callers_device = (Term){0};
+    carriers->fills_carrier = false;
+    carriers->way_back = NULL;
 }
 
 static void end(Engine *engine) {
@@ -114,4 +165,5 @@ static void end(Engine *engine) {
     g_clear_pointer(&carriers->habits, g_hash_table_unref);
 }
 
-const Check missing_device_guard = {.data_size = sizeof(Carriers), .end = end, .call = check_call};
+const Check missing_device_guard = {
+    .data_size = sizeof(Carriers), .end_root = end_root, .end = end, .call = check_call};

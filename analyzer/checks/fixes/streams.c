@@ -32,29 +32,42 @@ Region *stream_in_variable(State *state, const Context *context, const IrLocal *
     return value_region(memory_load(state, value_pointer(slot), POINTER_BYTES, true));
 }
 
-static bool is_in_scope(Engine *engine, const IrLocal *variable, const IrLocation *use) {
+static bool is_hidden(const IrFunction *function, const IrLocal *variable) {
+    for (const IrLocal *other = function->locals; other < function->locals + function->local_count; other++)
+        if (other != variable && other->name == variable->name)
+            return true;
+    return false;
+}
+
+static bool is_in_scope(Engine *engine, const IrLocal *variable, bool is_parameter, const IrLocation *use) {
     const IrLocation *declared = &variable->location;
     if (declared->file != use->file || !declared->end || declared->end > use->begin ||
         !fix_is_compiled_with(engine, use, declared))
         return false;
     g_autofree char *between = fix_source_text(engine, use->file, declared->end, use->begin);
-    int depth = 0;
-    for (const char *at = between; at && *at && depth >= 0; at++)
+    int depth = 0, parentheses = is_parameter;
+    for (const char *at = between; at && *at && depth >= 0 && parentheses >= 0; at++) {
         depth += (*at == '{') - (*at == '}');
-    return between && depth >= 0;
+        parentheses += (*at == '(') - (*at == ')');
+    }
+    return between && depth >= 0 && parentheses >= 0;
 }
 
-void fix_pass_stream(Finding *finding, const Call *call) {
+void fix_pass_stream(Finding *finding, const Call *call, const Region *meant) {
     Engine *engine = call->state->engine;
-    const IrLocal *stream = only_stream_variable(engine, current_site(call->state).context->function);
+    const Context *context = current_site(call->state).context;
+    const IrLocal *stream = only_stream_variable(engine, context->function);
     const IrLocation *location = &call->instruction->location;
     int position = stream_position(call);
-    if (!stream || position < 1 || !call->operands)
+    const Region *held = stream ? stream_in_variable(call->state, context, stream) : NULL;
+    if (!held || (meant ? held != meant : !held->is_current_stream) || position < 1 || !call->operands ||
+        !call->operands[position].is_default || is_hidden(context->function, stream))
         return;
     finding_set_help(finding, "pass '%s' to it", stream->name);
     bool lacks_shared = call->instruction->opcode == IR_LAUNCH && call->operands[LAUNCH_SHARED_BYTES].is_default;
     const IrOperand *last = &call->operands[lacks_shared ? LAUNCH_BLOCK : position - 1];
-    if (last->is_default || !last->end || !is_in_scope(engine, stream, location))
+    if (last->is_default || !last->end ||
+        !is_in_scope(engine, stream, stream < context->function->locals + context->function->parameter_count, location))
         return;
     /* The text must go on as the call does: a macro may stand for more than the argument. */
     g_autofree char *rest = fix_source_text(engine, location->file, last->end, last->end + 1);

@@ -10,6 +10,7 @@ int stream_position(const Call *call);
 const IrLocal *only_stream_variable(const Engine *engine, const IrFunction *function);
 /* NULL for the default stream. */
 Region *stream_in_variable(State *state, const Context *context, const IrLocal *variable);
-void fix_pass_stream(Finding *finding, const Call *call);
+/* `meant` is the stream that the work belongs in, or NULL for the framework's current one. */
+void fix_pass_stream(Finding *finding, const Call *call, const Region *meant);
 
 #endif

@@ -7,6 +7,8 @@
 
 enum { MAX_THREADS = 1024, DEFAULT_SHARED_LIMIT = 48 * 1024, HIGHEST_SHARED_LIMIT = 227 * 1024 };
 
+extern const Check invalid_launch_config;
+
 static const int64_t BLOCK_LIMITS[] = {1024, 1024, 64};
 static const int64_t GRID_LIMITS[] = {INT32_MAX, 65535, 65535};
 
@@ -14,7 +16,9 @@ static const int64_t GRID_LIMITS[] = {INT32_MAX, 65535, 65535};
 static const char *extent_fault(const State *state, const char *what, const Value extents[3], const int64_t limits[3]) {
     for (int axis = 0; axis < 3; axis++) {
         int64_t extent = value_constant_or(state, extents[axis], 1);
-        if (extent == 0 && state->engine->root_kind != ROOT_LIFE)
+        /* Outside main, a zero may come from an object that its users would have set up first. */
+        if (extent == 0 && state->engine->root_kind != ROOT_LIFE &&
+            (state->engine->root_kind == ROOT_MAIN || !state->decisions || current_site(state).context->depth < 2))
             return describe(state, "a %s of size 0 along %c", what, 'x' + axis);
         if (extent < 0 || extent > limits[axis])
             return describe(state, "a %s of %" PRId64 " along %c, where the limit is %" PRId64, what, extent,
@@ -35,17 +39,43 @@ static const char *thread_fault(const Launch *launch) {
                     limit == MAX_THREADS ? "the limit is" : "its __launch_bounds__ allow", limit);
 }
 
+static bool other_entry_raises_limit(const State *state) {
+    const IrFunction *root = context_root(current_site(state).context)->function;
+    GHashTableIter all;
+    g_hash_table_iter_init(&all, state->engine->graph.functions);
+    for (void *value; g_hash_table_iter_next(&all, NULL, &value);) {
+        const FunctionInfo *info = value;
+        bool is_entry = (info->function->is_public && !info->function->is_inline) || info->function->owner ||
+                        info->function->is_implicit || !info->callers->len;
+        if (info->effects & EFFECT_RAISES_SHARED_LIMIT && info->function != root && is_entry &&
+            (state->engine->root_kind != ROOT_MAIN || !info->is_reached_from_main))
+            return true;
+    }
+    return false;
+}
+
+/* A request needs the kernel's address. */
+static bool limit_may_be_raised(const Launch *launch) {
+    const State *state = launch->call->state;
+    if (!launch->summary ||
+        (state->process.ran_unseen_code && launch->kernel->is_public && state->engine->root_kind == ROOT_MAIN))
+        return true;
+    return function_info(&state->engine->graph, launch->kernel)->is_called_indirectly &&
+           (state->process.raised_shared_limit || state->process.ran_unseen_code || state->engine->root_has_callers ||
+            other_entry_raises_limit(state));
+}
+
 static const char *shared_fault(const Launch *launch) {
     const State *state = launch->call->state;
     int64_t bytes = value_constant_or(state, launch->shared_bytes, 1);
-    bool may_be_raised =
-        !launch->summary || state->engine->graph.effects & EFFECT_RAISES_SHARED_LIMIT || state->process.ran_unseen_code;
+
     if (bytes == 0 && launch->summary && launch->summary->uses_dynamic_shared)
         return "no bytes for its extern __shared__ array";
     if (launch->may_set_shared_mode || state->engine->graph.effects & EFFECT_SETS_SHARED_MODE)
         return NULL;
     int64_t fixed = launch->summary && bytes > 1 ? launch->summary->static_shared_bytes : 0;
     bytes += fixed;
+    bool may_be_raised = bytes <= DEFAULT_SHARED_LIMIT || limit_may_be_raised(launch);
     if (bytes > (may_be_raised ? HIGHEST_SHARED_LIMIT : DEFAULT_SHARED_LIMIT))
         return describe(state, "%" PRId64 " bytes of shared memory%s, more than %s", bytes,
                         fixed ? " with its static arrays" : "",
@@ -95,7 +125,7 @@ static const char *input_fault(const Launch *launch) {
     return is_empty_for_no_input(state, launch->grid[0]) ? "its input is empty, which gives a grid of size 0" : NULL;
 }
 
-/* Whether such an input occurs is for the callers to say, so it is a note. */
+/* Whether such an input occurs is for the callers to say, so it is a note, and one for a function. */
 static void check_inputs(const Launch *launch) {
     State *state = launch->call->state;
     const FunctionInfo *entry =
@@ -104,9 +134,29 @@ static void check_inputs(const Launch *launch) {
         (entry->callers->len && !entry->is_called_indirectly))
         return;
     const char *fault = input_fault(launch);
-    if (fault)
-        claim(state, (Claim){.rule = RULE_INVALID_LAUNCH_CONFIG, .is_note = true, .only_if_certain = true},
-              "kernel '%s' cannot start if %s", launch->name, fault);
+    const char **noted_in = check_data(state->engine, &invalid_launch_config),
+               *function = current_site(state).context->function->usr;
+    const Lockstep *lockstep = state->engine->lockstep;
+    if (!fault || *noted_in == function)
+        return;
+    *noted_in = lockstep->state_index + 1 == lockstep->states->len ? function : *noted_in;
+    claim(state, (Claim){.rule = RULE_INVALID_LAUNCH_CONFIG, .is_note = true, .only_if_certain = true},
+          "kernel '%s' cannot start if %s", launch->name, fault);
+}
+
+/* A test that lets dynamic bytes up to the limit through has forgotten the static ones. */
+static void check_threshold(const Launch *launch) {
+    State *state = launch->call->state;
+    int64_t fixed = launch->summary ? launch->summary->static_shared_bytes : 0;
+    int64_t most = launch->shared_bytes.kind == VALUE_NUMBER ? facts_range(state, launch->shared_bytes.term).high : 0;
+    if (most > DEFAULT_SHARED_LIMIT || most + fixed <= DEFAULT_SHARED_LIMIT || !launch->shared_bytes.term.sum ||
+        limit_may_be_raised(launch))
+        return;
+    claim(state, (Claim){.rule = RULE_INVALID_LAUNCH_CONFIG},
+          "kernel '%s' may get %" PRId64 " bytes of shared memory, which with its static %" PRId64
+          " is more than 48 KiB",
+          launch->name, most, fixed)
+        ->severity = SEVERITY_WARNING;
 }
 
 static bool check_launch(const Launch *launch) {
@@ -115,12 +165,14 @@ static bool check_launch(const Launch *launch) {
     fault = fault ? fault : thread_fault(launch);
     fault = fault ? fault : extent_fault(state, "grid", launch->grid, GRID_LIMITS);
     fault = fault ? fault : shared_fault(launch);
-    if (fault)
+    if (fault) {
         claim(state, (Claim){.rule = RULE_INVALID_LAUNCH_CONFIG, .only_if_certain = true},
               "kernel '%s' is launched with %s", launch->name, fault);
-    else
-        check_inputs(launch);
-    return fault;
+        return true;
+    }
+    check_threshold(launch);
+    check_inputs(launch);
+    return false;
 }
 
-const Check invalid_launch_config = {.launch = check_launch};
+const Check invalid_launch_config = {.data_size = sizeof(const char *), .launch = check_launch};

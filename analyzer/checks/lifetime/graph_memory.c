@@ -59,10 +59,7 @@ static bool was_made_at(Value handle, Site site) {
 }
 
 static bool has_returned(const State *state, const Region *variable) {
-    const Context *context = current_site(state).context;
-    while (context && context != variable->origin.context)
-        context = context->caller;
-    return variable->kind == REGION_LOCAL && !context;
+    return variable->kind == REGION_LOCAL && !context_is_within(current_site(state).context, variable->origin.context);
 }
 
 static void check_launch_of(const Call *call, const Captured *item) {

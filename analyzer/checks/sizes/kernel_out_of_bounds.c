@@ -5,20 +5,41 @@
 
 #include <inttypes.h>
 
-/* The n of a grid of (n + block - 1) / block, where that is one of the root's own unknowns. */
-static bool is_rounded_up(const Launch *launch, const Symbol *blocks) {
+/* The quotient in a grid of (n + block - 1) / block or the like, where nothing says that n is a multiple of the block.
+ */
+static const Symbol *rounded_up(const Launch *launch) {
     const State *state = launch->call->state;
     Terms *terms = &state->engine->terms;
-    if (!blocks || blocks->kind != SYMBOL_OPERATION || blocks->operator != IR_DIVIDE || blocks->right.sum ||
-        value_constant_or(state, launch->block[0], 0) != blocks->right.constant || blocks->right.constant < 2)
+    Term grid = launch->grid[0].term;
+    const Symbol *blocks = term_symbol(terms, grid);
+    if (!blocks || grid.sum != blocks->alone || blocks->kind != SYMBOL_OPERATION || blocks->operator != IR_DIVIDE ||
+        blocks->right.sum || !blocks->left.sum || blocks->left.sum->count != 1 || term_stride(blocks->left) != 1)
+        return NULL;
+    int64_t block = blocks->right.constant, spare = blocks->left.constant + grid.constant * block;
+    if (block < 2 || value_constant_or(state, launch->block[0], 0) != block || spare < block - 1 || spare > block ||
+        !facts_simplify(state, blocks->left).sum)
+        return NULL;
+    for (int i = 0; i < MAX_FACTORS && blocks->left.sum->monomials[0].factors[i]; i++) {
+        const Symbol *input = symbol_get(terms, blocks->left.sum->monomials[0].factors[i]);
+        if (input->kind == SYMBOL_OPERATION || input->is_joined || facts_relate(state, input, blocks->alone))
+            return NULL;
+    }
+    return blocks;
+}
+
+/* Whether the excess is positive for the sizes that leave the last block emptiest. */
+static bool overruns_for_some_size(const KernelReach *reach, Term excess) {
+    State *state = reach->launch->call->state;
+    Terms *terms = &state->engine->terms;
+    const Symbol *blocks = rounded_up(reach->launch);
+    if (!blocks || state->engine->root_kind == ROOT_MAIN || state->engine->root_has_callers ||
+        value_constant_or(state, reach->launch->grid[1], 0) != 1 ||
+        value_constant_or(state, reach->launch->block[1], 0) != 1)
         return false;
-    const Quotient *quotient = value_derivation(launch->grid[0]).quotient;
-    Term count = term_plus(blocks->left, 1 - blocks->right.constant);
-    Term remainder = term_of_symbol(terms, symbol_derive(terms, SYMBOL_OPERATION, IR_REMAINDER, count, blocks->right));
-    const Symbol *input = term_symbol(terms, count);
-    return quotient && !count.constant && input && input->alone == count.sum && input->kind != SYMBOL_OPERATION &&
-           !input->is_joined && facts_decide(state, IR_EQUAL, remainder) != TRUTH_YES &&
-           facts_simplify(state, count).sum;
+    Term rest = term_substitute(terms, excess, blocks, term_constant(0));
+    Term each = term_subtract(terms, term_substitute(terms, excess, blocks, term_constant(1)), rest);
+    Term most = term_add(terms, term_multiply(terms, rest, blocks->right), term_multiply(terms, each, blocks->left));
+    return !most.sum && most.constant > 0;
 }
 
 /* The caller's buffer is taken to hold the n elements that it speaks of, and not the rest of the last block's. */
@@ -27,10 +48,10 @@ static bool check_rounded_grid(const KernelReach *reach) {
     State *state = launch->call->state;
     Terms *terms = &state->engine->terms;
     const Region *region = reach->pointer.region;
-    const Symbol *blocks = term_symbol(terms, launch->grid[0].term);
+    const Symbol *blocks = rounded_up(launch);
     if (state->engine->root_kind != ROOT_FUNCTION || state->engine->root_has_callers ||
         region->kind != REGION_UNKNOWN || (region->holding && region->holding->origin) ||
-        launch->summary->has_bounds_test[0] || !reach->is_exact || !is_rounded_up(launch, blocks) ||
+        launch->summary->has_bounds_test[0] || !reach->is_exact || !blocks ||
         term_symbol(terms, reach->pointer.term) != blocks ||
         term_stride(reach->pointer.term) < blocks->right.constant * reach->bytes)
         return false;
@@ -48,6 +69,8 @@ static bool check_reach(const KernelReach *reach) {
     Terms *terms = &state->engine->terms;
     Region *region = reach->pointer.region;
     Traits traits = state_traits(state, region);
+    if (region->global && region->global->is_dynamic_shared)
+        traits.size = reach->launch->shared_bytes;
     if (traits.size.kind != VALUE_NUMBER)
         return check_rounded_grid(reach);
     /* A size that is wrong in itself has been reported where it was computed. */
@@ -59,7 +82,8 @@ static bool check_reach(const KernelReach *reach) {
     Term least = term_unrounded(terms, excess);
     bool is_proven = reach->is_exact && (facts_decide(state, IR_GREATER, least) == TRUTH_YES ||
                                          (least.constant >= 0 && term_is_positive_given(least, traits.size.term)));
-    if (!is_proven && !(least.sum && term_grows_with(terms, least, traits.size.term)))
+    if (!is_proven && !overruns_for_some_size(reach, excess) &&
+        !(least.sum && term_grows_with(terms, least, traits.size.term)))
         return false;
     const char *name = region->name ? region->name : reach->text;
     Finding *finding =

@@ -10,6 +10,7 @@ typedef struct {
     const NarrowProduct *product;
     Site use;
     const char *role; /* of the number there */
+    bool is_guarded;
 } Suspect;
 
 /* A product is judged when the root ends, since it matters whether other code computes it in 64 bits. */
@@ -26,6 +27,20 @@ static void begin(Engine *engine) {
                    g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
 }
 
+/* Whether the path has compared some product with about 2^31, or divided that to do so. */
+static bool minds_overflow(const State *state) {
+    for (const Fact *fact = state->facts; fact < state->facts + state->fact_count; fact++) {
+        for (const Monomial *part = fact->sum->monomials; part < fact->sum->monomials + fact->sum->count; part++) {
+            const Symbol *first = symbol_get(&state->engine->terms, part->factors[0]);
+            if (part->factors[1]
+                    ? fact->high > INT32_MAX / 16 && fact->high <= UINT32_MAX
+                    : first->kind == SYMBOL_OPERATION && !first->left.sum && first->left.constant > INT32_MAX / 16)
+                return true;
+        }
+    }
+    return false;
+}
+
 static void note_use(const State *state, Value number, const char *role) {
     const Products *products = check_data(state->engine, &size_overflow);
     Derivation derivation = value_derivation(number);
@@ -33,7 +48,8 @@ static void note_use(const State *state, Value number, const char *role) {
         state->skipped_loop)
         return;
     if (derivation.narrow)
-        g_array_append_vals(products->suspects, &(Suspect){derivation.narrow, current_site(state), role}, 1);
+        g_array_append_vals(products->suspects,
+                            &(Suspect){derivation.narrow, current_site(state), role, minds_overflow(state)}, 1);
     else if (derivation.is_wide)
         g_array_append_val(products->wide, number.term);
 }
@@ -79,7 +95,8 @@ static bool has_note_on(const Finding *finding, const IrLocation *location) {
 static void judge(Engine *engine, const Products *products, const Suspect *suspect) {
     const NarrowProduct *product = suspect->product;
     void *function = (void *)product->site.context->function->name;
-    bool is_wide = is_wide_elsewhere(products, product->term), is_sure = is_wide || product->factors >= SURE_FACTORS;
+    bool is_wide = is_wide_elsewhere(products, product->term),
+         is_sure = !suspect->is_guarded && (is_wide || product->factors >= SURE_FACTORS);
     Finding *warning = g_hash_table_lookup(products->warned, function);
     const Finding *known = finding_committed(engine, RULE_SIZE_OVERFLOW, place_of(product->site.location));
     guint notes = GPOINTER_TO_UINT(g_hash_table_lookup(products->noted, function));

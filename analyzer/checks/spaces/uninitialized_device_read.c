@@ -31,8 +31,10 @@ static bool is_stored_on_device(const State *state, const Region *region) {
     return false;
 }
 
-/* Between two calls of a life, its real users may make others. */
+/* Between two calls of a life, its real users may make others. A captured kernel runs at some later time. */
 static bool has_whole_history(const State *state, const Region *region) {
+    if (state->process.capture.location)
+        return false;
     return state->engine->root_kind != ROOT_LIFE ||
            context_root(region->origin.context) == context_root(current_site(state).context);
 }

@@ -31,6 +31,7 @@ static void note_access(const Step *step, const IrOperand *pointer, const IrType
         is_variable(address) && address.region->type && address.region->type->kind != IR_TYPE_ARRAY;
     if (address.kind == VALUE_POINTER && !is_plain_variable && bytes_of(type) > 0 &&
         (state_traits(step->path->state, address.region).size.kind == VALUE_NUMBER ||
+         (address.region->global && address.region->global->is_dynamic_shared) ||
          !step->thread->launch->summary->has_bounds_test[0]))
         g_array_append_vals(step->thread->accesses,
                             &(ThreadAccess){address, bytes_of(type), writes, step->instruction, pointer->text,

@@ -181,6 +181,7 @@ static void act(Call *call) {
     case API_DESTROY_STREAM: allocation_destroy_handle(call, call_argument(call, ARG_STREAM).value); break;
     case API_CREATE_EVENT: allocation_make_handle(call, REGION_EVENT); break;
     case API_DESTROY_EVENT: allocation_destroy_handle(call, call_argument(call, ARG_EVENT).value); break;
+    case API_SET_FUNCTION_ATTRIBUTE: call->state->process.raised_shared_limit = true; break;
     case API_RESET_DEVICE: allocation_reset_device(call); break;
     case API_SET_DEVICE:
     case API_GET_DEVICE:

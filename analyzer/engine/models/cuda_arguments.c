@@ -20,6 +20,10 @@ static int64_t handle_setting(const Call *call, int64_t offset) {
     return value_constant_or(call->state, setting, UNKNOWN_SETTING);
 }
 
+static bool lies_over_memory(const Call *call) {
+    return call_is(call, API_CREATE_TEXTURE) || call_is(call, API_CREATE_SURFACE);
+}
+
 /* A capture that was begun into a graph gives that one back. */
 static bool creates_handle(const Call *call, int position) {
     return position == api_position(call->api, ARG_OUT) && api_handle_made_by(call->api) &&
@@ -32,6 +36,9 @@ static void create_handle(Call *call, Argument out) {
     memory_reset(state, handle, value_integer(0));
     if (call_has(call, API_HOST_HANDLE))
         memory_store(state, value_at(value_pointer(handle), OUTPUT_ON_HOST_AT), SETTING_BYTES, value_integer(1));
+    if (lies_over_memory(call))
+        memory_store(state, value_at(value_pointer(handle), HANDLE_MEMORY_AT), POINTER_BYTES,
+                     call_argument(call, ARG_POINTER).value);
     const IrType *type = argument_element(out);
     allocation_hand_out(call, out, type && type->size > 0 ? type->size : POINTER_BYTES, handle);
 }
@@ -133,7 +140,7 @@ static void use_on_device(Call *call, uint32_t position, bool writes) {
 static void use_unknown(Call *call, Argument argument) {
     if (value_is_handle(argument.value))
         cuda_use_handle(call, argument, REGION_HANDLE);
-    else if (!call_is(call, API_COPY) && !call_is(call, API_MEMSET))
+    else if (!lies_over_memory(call) && !call_is(call, API_COPY) && !call_is(call, API_MEMSET))
         memory_escape(call->state, argument.value, ESCAPE_KEPT);
 }
 

@@ -38,6 +38,8 @@ void devices_model(Call *call) {
         break;
     case API_SET_CONTEXT: select_device(state, unknown_term(state->engine), false); break;
     case API_GET_DEVICE:
+        if (facts_decide(state, IR_GREATER_EQUAL, state->thread.device) == TRUTH_UNKNOWN)
+            facts_assume(state, IR_GREATER_EQUAL, state->thread.device);
         cuda_give(call, call_argument(call, ARG_OUT_INT), sizeof(int32_t), value_number(state->thread.device));
         break;
     case API_COUNT_DEVICES:

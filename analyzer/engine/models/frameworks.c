@@ -65,6 +65,7 @@ static void give_current_stream(Call *call) {
     Engine *engine = call->state->engine;
     Symbol *stream =
         symbol_derive(&engine->terms, SYMBOL_OPAQUE, ASK_STREAM, call->state->thread.device, term_constant(0));
+    region_at_symbol(engine, stream)->is_current_stream = true;
     give(call, value_pointer(region_at_symbol(engine, stream)));
 }
 
@@ -72,7 +73,7 @@ static void give_current_stream(Call *call) {
 static void select_some_device(State *state) {
     state->thread.device = unknown_term(state->engine);
     state->thread.selected = current_site(state);
-    state->thread.unseen_selection = true;
+    state->thread.unseen_selection = state->process.may_have_selected = true;
 }
 
 /* A shape is written as a list in braces, which is an array behind a pointer. */

@@ -165,8 +165,17 @@ static void use_managed_variables(const Launch *launch) {
     }
 }
 
+static const KernelAccess UNSEEN = {.conditional = true};
+
+static void use_handle(const Launch *launch, Argument handle) {
+    cuda_use_handle(launch->call, handle, REGION_HANDLE);
+    Value memory = memory_load(launch->call->state, value_at(handle.value, HANDLE_MEMORY_AT), POINTER_BYTES, true);
+    if (value_region(memory) && memory.region->kind == REGION_CUDA)
+        raise_device_access(&(DeviceAccess){launch->call, argument_of(memory), launch->name, &UNSEEN, launch});
+}
+
 static void use_blindly(const Launch *launch) {
-    static const KernelAccess UNSEEN = {.conditional = true};
+
     for (uint32_t i = 0; i < launch->argument_count; i++) {
         Argument argument = launch->arguments[i];
         if (!launch->summary && argument.value.kind == VALUE_POINTER)
@@ -181,7 +190,7 @@ static void run(Launch *launch) {
     raise_launch(launch);
     for (uint32_t i = 0; i < launch->argument_count; i++)
         if (value_is_handle(launch->arguments[i].value))
-            cuda_use_handle(launch->call, launch->arguments[i], REGION_HANDLE);
+            use_handle(launch, launch->arguments[i]);
     streams_enqueue(launch->call->state, launch->stream.value);
     g_autoptr(GPtrArray) filled = launch->filled = g_ptr_array_new();
     if (launch->summary) {

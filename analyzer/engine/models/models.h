@@ -21,6 +21,7 @@ void cuda_use_handle(Call *call, Argument handle, RegionKind kind);
 struct Status *cuda_status(const Call *call);
 
 /* cuda_arguments.c: what the roles of a row's parameters say, whatever its action. */
+enum { HANDLE_MEMORY_AT = 8 }; /* where a texture or surface holds the memory that it lies over */
 void cuda_use_arguments(Call *call);
 bool cuda_library_waits(const Call *call);
 /* Stores what the call gives back through a pointer. */

@@ -28,6 +28,8 @@ static void assume_effects(State *state, unsigned effects) {
         state->thread.device = unknown_term(state->engine);
         state->thread.unseen_selection = true;
     }
+    state->process.may_have_selected |= (effects & (EFFECT_SELECTS_DEVICE | EFFECT_MAY_SELECT)) != 0;
+    state->process.raised_shared_limit |= (effects & EFFECT_RAISES_SHARED_LIMIT) != 0;
     state->process.peers_unknown = state->process.peers_unknown || effects & (EFFECT_ENABLES_PEER | EFFECT_UNSEEN);
     state->process.unknown_registered = state->process.unknown_registered || effects & EFFECT_REGISTERS;
     state->process.ran_unseen_code = state->process.ran_unseen_code || effects & EFFECT_UNSEEN;
@@ -131,7 +133,8 @@ static unsigned unseen_effects(const Call *call) {
     const GPtrArray *overriders = instruction->a.kind == IR_FUNCTION && instruction->opcode == IR_CALL
                                       ? g_hash_table_lookup(graph->overriders, instruction->a.function->usr)
                                       : NULL;
-    unsigned effects = EFFECT_UNSEEN | (instruction->opcode == IR_OPAQUE ? EFFECT_LAST_ERROR | EFFECT_REGISTERS : 0);
+    unsigned effects = EFFECT_UNSEEN | EFFECT_MAY_SELECT |
+                       (instruction->opcode == IR_OPAQUE ? EFFECT_LAST_ERROR | EFFECT_REGISTERS : 0);
     for (guint i = 0; overriders && i < overriders->len; i++)
         effects |= function_info(graph, g_ptr_array_index(overriders, i))->effects;
     return effects;
@@ -146,6 +149,12 @@ static bool is_read_only(const Call *call, uint32_t position) {
            (type_is_address(parameter->type) && parameter->type->element_is_const);
 }
 
+/* Old code reads fields of it that are gone, and then treats its pointer accordingly. */
+static bool is_answer_about_memory(Value variable) {
+    const Region *region = value_region(variable);
+    return region && region->type && g_str_has_suffix(region->type->name, "cudaPointerAttributes");
+}
+
 void unseen_call(Call *call) {
     State *state = call->state;
     FunctionInfo *info = call->callee ? function_info(&state->engine->graph, call->callee) : NULL;
@@ -154,6 +163,8 @@ void unseen_call(Call *call) {
     bool is_check = !info && call->instruction->opcode == IR_CALL && takes_status(call);
     unsigned effects = info ? info->effects : unseen_effects(call);
     for (uint32_t i = 0; i < call->count; i++) {
+        state->may_be_infeasible |=
+            call->instruction->opcode == IR_OPAQUE && is_answer_about_memory(call->arguments[i]);
         if (is_harmless) {
             unseen_pass_to_library(call, i);
             continue;

@@ -400,6 +400,10 @@ void interpret_enter(State *state, const Context *context, const Value *argument
             target->name = slot->name;
         memory_store(state, value_pointer(slot), type_is_address(type) || !type ? POINTER_BYTES : type->size, value);
     }
+    /* Where a header is missing, clang drops a template's initialisers that depend on it, and says nothing. */
+    if (function->kind == IR_CONSTRUCTOR && function->is_instance && count && function->owner->size > 0 &&
+        function_info(&engine->graph, function)->unit->gap_count)
+        memory_scramble(state, arguments[0], function->owner->size);
     for (uint32_t i = function->parameter_count; i < count; i++)
         memory_escape(state, arguments[i], ESCAPE_WRITTEN);
     state_resize_temps(state, state->temp_count + function->temp_count + 1);

@@ -123,8 +123,12 @@ static Call prepare(const Frame *frame, const IrInstruction *instruction, State 
         const IrOperand *operand = &instruction->arguments[i];
         arguments[i] = frame_operand(frame, state, operand);
         if (operand->kind == IR_INTEGER && !operand->integer && type_is_address(operand->type))
-            arguments[i] = value_derived(frame->engine, arguments[i],
-                                         (Derivation){.is_null_argument = true, .decisions = state->decisions});
+            arguments[i] = value_derived(
+                frame->engine, arguments[i],
+                (Derivation){.is_null_argument = true,
+                             .decisions = state->decisions,
+                             .left_out_at =
+                                 operand->is_default ? (Site){&instruction->location, frame->context} : (Site){0}});
     }
     Value target = frame_operand(frame, state, &instruction->a);
     Call call = {.state = state,

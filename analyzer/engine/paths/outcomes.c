@@ -76,8 +76,8 @@ static bool is_tried_on_purpose(const State *state, const Status *status, Term v
     if (use->instruction->macro || !api || api->action == API_COUNT_DEVICES || api->flags & API_RELEASE)
         return false;
     return api->action == API_REGISTER || api->action == API_SET_FUNCTION_ATTRIBUTE ||
-           (api->action == API_OTHER && !(api->flags & API_ASYNC)) || api->action == API_ENABLE_PEER ||
-           !facts_simplify(state, value).sum;
+           (api->action == API_OTHER && !(api->flags & (API_ASYNC | API_NO_CONTEXT))) ||
+           api->action == API_ENABLE_PEER || !facts_simplify(state, value).sum;
 }
 
 /* The last error may be that of any allocation whose own status was not looked at. */

@@ -3,6 +3,7 @@
 #include "analyzer/engine/state/facts.h"
 
 #include "analyzer/engine/state/run.h"
+#include "analyzer/engine/values/rewrite.h"
 
 #include <string.h>
 
@@ -270,4 +271,12 @@ void facts_join(State *into, const State *other) {
             into->facts[kept++] = joined;
     }
     into->fact_count = kept;
+}
+
+bool facts_relate(const State *state, const Symbol *symbol, const Sum *besides) {
+    for (const Fact *fact = state->facts; fact < state->facts + state->fact_count; fact++)
+        if (fact->sum != symbol->alone && fact->sum != besides &&
+            term_mentions(&state->engine->terms, (Term){fact->sum, 0}, symbol))
+            return true;
+    return false;
 }

@@ -25,4 +25,7 @@ void facts_join(State *into, const State *other);
 
 IrOperator comparison_negated(IrOperator operator);
 
+/* Whether a branch has related the symbol to anything but a constant. `besides` is a sum that does not count. */
+bool facts_relate(const State *state, const Symbol *symbol, const Sum *besides);
+
 #endif

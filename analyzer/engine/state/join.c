@@ -271,6 +271,8 @@ static void join_process(Join *join, Process *process, const Process *other) {
     process->peers_unknown = process->peers_unknown || other->peers_unknown;
     process->unknown_registered = process->unknown_registered || other->unknown_registered;
     process->ran_unseen_code = process->ran_unseen_code || other->ran_unseen_code;
+    process->may_have_selected |= other->may_have_selected;
+    process->raised_shared_limit |= other->raised_shared_limit;
     process->pool_selected = process->pool_selected || other->pool_selected;
 
     process->callback_pending = process->callback_pending && other->callback_pending;

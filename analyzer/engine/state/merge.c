@@ -82,6 +82,7 @@ static bool cuda_state_differs(const State *a, const State *b) {
     return !term_equal(a->thread.device, b->thread.device) ||
            !a->thread.selected.location != !b->thread.selected.location ||
            a->thread.failure_tolerated != b->thread.failure_tolerated || a->process.peers != b->process.peers ||
+           a->process.raised_shared_limit != b->process.raised_shared_limit ||
            a->process.capture.location != b->process.capture.location ||
            !a->process.forked.location != !b->process.forked.location || !work_equal(a->process.work, b->process.work);
 }

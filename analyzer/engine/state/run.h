@@ -100,6 +100,7 @@ struct Engine {
     uint32_t loop_count;
     uint32_t open_loops;
     uint32_t open_tries;
+    uint64_t full_waits;        /* for the whole device, on any path, or calls that may be one */
     uint64_t ownership_changes; /* resources made, released, stored or put to work */
     Lockstep *lockstep;
     Lockstep *modelled; /* the innermost one whose library model is running the user's code */

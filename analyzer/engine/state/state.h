@@ -89,9 +89,11 @@ typedef struct {
     bool initialized;
     uint64_t peers; /* bit 8 * from + to */
     bool peers_unknown;
-    bool unknown_registered; /* memory that the engine cannot name was pinned */
-    bool ran_unseen_code;    /* which may have set any global */
-    bool pool_selected;      /* OpenMP's threads have selected devices */
+    bool unknown_registered;  /* memory that the engine cannot name was pinned */
+    bool ran_unseen_code;     /* which may have set any global */
+    bool may_have_selected;   /* a device, in code that was not followed */
+    bool raised_shared_limit; /* of some kernel */
+    bool pool_selected;       /* OpenMP's threads have selected devices */
 
     bool callback_pending;
     Site capture;

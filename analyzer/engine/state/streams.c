@@ -110,6 +110,7 @@ void streams_wait_for(State *state, Value stream_or_event) {
 }
 
 void streams_wait_for_all(State *state) {
+    state->engine->full_waits++;
     state->process.work = NULL;
 }
 

@@ -54,6 +54,7 @@ struct Region {
     bool is_guess;          /* code that was not seen may have put other memory in its place */
     MemorySpace pool_space; /* for the region that stands for a pool: of its memory */
     bool is_tensor;         /* a framework's, which works on it in its current stream */
+    bool is_current_stream; /* a framework's */
     bool has_owner;         /* a container that the engine models releases it */
 
     /* Gathered over all paths. */
@@ -95,6 +96,7 @@ typedef struct {
     bool is_null_argument; /* written out at a call, when the path had made `decisions` */
     bool is_stored_null;   /* written out and stored, where other code could change it only if given the address */
     const struct Decision *decisions;
+    Site left_out_at; /* the call whose default argument this null is */
 } Derivation;
 
 typedef enum {
@@ -123,6 +125,12 @@ static inline const Context *context_root(const Context *context) {
     while (context && context->caller)
         context = context->caller;
     return context;
+}
+
+static inline bool context_is_within(const Context *inner, const Context *outer) {
+    while (inner && inner != outer)
+        inner = inner->caller;
+    return inner;
 }
 
 static inline Value value_number(Term term) {
