@@ -170,7 +170,8 @@ static const KernelAccess UNSEEN = {.conditional = true};
 static void use_handle(const Launch *launch, Argument handle) {
     cuda_use_handle(launch->call, handle, REGION_HANDLE);
     Value memory = memory_load(launch->call->state, value_at(handle.value, HANDLE_MEMORY_AT), POINTER_BYTES, true);
-    if (value_region(memory) && memory.region->kind == REGION_CUDA)
+    if (value_region(memory) && memory.region->kind == REGION_CUDA &&
+        state_traits(launch->call->state, handle.value.region).life == LIFE_LIVE && !launch->call->state->failing)
         raise_device_access(&(DeviceAccess){launch->call, argument_of(memory), launch->name, &UNSEEN, launch});
 }
 
