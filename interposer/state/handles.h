@@ -17,7 +17,7 @@ typedef struct {
     Resource resource;
     Timeline *timeline;  /* a stream's */
     Timeline *captured;  /* takes the stream's work while it is being captured */
-    Clock *recorded;     /* an event's; NULL before its first record */
+    Clock *recorded;     /* an event's last record or an executable graph's last launch, or NULL */
     uint32_t capture;    /* in which the event was last recorded, or 0 */
     bool opaque;         /* an event that is recorded where cudaguard cannot see it; a texture with a twin */
     Footprint footprint; /* a graph's */

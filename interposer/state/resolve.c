@@ -121,6 +121,13 @@ static void resolve_argument(const Call *call, Use *use, Integers integers) {
         use->touch.extent = EXTENT_LIKELY;
 }
 
+/* An executable graph runs behind its earlier launches, in whatever stream they were. */
+static void follow_earlier_launches(const Call *call) {
+    const Handle *graph = handle_find(call_value_at(call, 0), RESOURCE_GRAPH);
+    if (graph && graph->recorded && call->timeline)
+        order_wait(call->timeline, graph->recorded);
+}
+
 static void list_graph_uses(Call *call) {
     const Handle *graph = process.graphs_were_edited ? NULL : handle_find(call_value_at(call, 0), RESOURCE_GRAPH);
     call->graph = graph ? &graph->footprint : NULL;
@@ -131,8 +138,10 @@ static void list_graph_uses(Call *call) {
 }
 
 void resolve_uses(Call *call) {
-    if (call_does(call, API_LAUNCH_GRAPH))
+    if (call_does(call, API_LAUNCH_GRAPH)) {
+        follow_earlier_launches(call);
         list_graph_uses(call);
+    }
     if (call_does(call, API_FREE) && call->status != cudaSuccess && !call->released)
         tracker_memory_at(call_value(call, ARG_POINTER));
     Integers integers = integers_of(&call->launch);

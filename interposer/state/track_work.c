@@ -22,13 +22,19 @@ static Handle *event_of(const Call *call) {
     return event_at(call, call->entry->positions[ARG_EVENT]);
 }
 
+static void record_order(const Call *call, Handle *handle) {
+    if (!handle)
+        return;
+    if (!handle->recorded)
+        handle->recorded = storage_take(sizeof *handle->recorded);
+    order_record(call->timeline, handle->recorded);
+}
+
 static void record_event(const Call *call, Handle *event) {
     if (!event)
         return;
-    if (!event->recorded)
-        event->recorded = storage_take(sizeof *event->recorded);
     event->capture = call->timeline->capture;
-    order_record(call->timeline, event->recorded);
+    record_order(call, event);
     if (event->capture && call_value(call, ARG_FLAGS) == cudaEventRecordExternal)
         event->opaque = process.graphs_hide_order = true;
 }
@@ -90,6 +96,8 @@ static void submit_work(Call *call) {
     if (thread_role.operation && call_does(call, API_LAUNCH))
         note_launch(thread_role.operation, call, moment);
     process.work++;
+    if (call_does(call, API_LAUNCH_GRAPH))
+        record_order(call, handle_find(call_value_at(call, 0), RESOURCE_GRAPH));
     if (call->graph)
         replay_blocks(call, moment);
     for (Use *use = call->uses; use < call->uses + call->use_count; use++) {

@@ -194,9 +194,10 @@ void taint_load(Warp *warp, const Term *term, const Access *access, unsigned off
 void taint_store(Warp *warp, const Term *term, Access *access, unsigned offset) {
     EACH_LANE (lane, access->lanes & tainted_lanes(warp, term)) {
         uint64_t bits = tainted_bits(warp, term, lane);
-        unsigned bytes = 0;
+        /* A byte that is set up bit by bit counts as written from its first bit on. */
+        unsigned least = taint_of(warp, term)->origins[lane].is_computed ? 1 : 0xff, bytes = 0;
         for (unsigned i = 0; i < type_bytes(term->type); i++)
-            bytes |= (unsigned)((bits >> 8 * i & 0xff) != 0) << i;
+            bytes |= (unsigned)((bits >> 8 * i & 0xff) >= least) << i;
         bool is_first = !(access->tainted >> lane & 1);
         if (!bytes)
             continue;

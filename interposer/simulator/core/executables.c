@@ -88,14 +88,17 @@ static bool holds_memory_from_last_launch(const Graph *graph) {
 }
 
 cudaError_t executable_launch(cudaGraphExec_t executable, cudaStream_t handle) {
-    const Graph *graph = find_executable(executable);
+    Graph *graph = find_executable(executable);
     TRY(valid_if(graph));
     Stream *stream;
     TRY(stream_find_for_work(&stream, handle));
     if (stream->capture)
         return capture_invalidate(stream->capture, cudaErrorStreamCaptureUnsupported);
     TRY(valid_if(graph->flags & cudaGraphInstantiateFlagAutoFreeOnLaunch || !holds_memory_from_last_launch(graph)));
+    if (graph->last_launch && graph->last_launch != stream->last)
+        stream_enqueue(stream, &(Operation){.type = cudaGraphNodeTypeWaitEvent}, graph->last_launch, NULL);
     enqueue_nodes(graph, stream);
+    graph->last_launch = stream->last;
     return cudaSuccess;
 }
 

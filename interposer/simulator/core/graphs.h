@@ -4,11 +4,13 @@
 #define INTERPOSER_SIMULATOR_CORE_GRAPHS_H
 
 #include "interposer/simulator/core/operation.h"
+#include "interposer/simulator/core/work.h"
 
 typedef struct {
     Object object;
     List nodes;               /* of Node */
     unsigned long long flags; /* of an executable graph */
+    Ticket last_launch;       /* which its next one follows */
 } Graph;
 
 typedef struct {

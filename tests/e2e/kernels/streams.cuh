@@ -74,3 +74,50 @@ SCENARIO(kernel_waits_for_a_flag_from_its_own_stream) {
     add_up_after<<<1, 32, 0, other>>>(flag, values, sum); // finds: stream-race
     OK(cudaDeviceSynchronize());
 }
+
+__global__ void count_up(int *values) { values[T]++; }
+__global__ void count_atomically(int *values) { atomicAdd(&values[T], 1); }
+
+static cudaGraphExec_t instance_of_capture(cudaStream_t stream) {
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    OK(cudaStreamEndCapture(stream, &graph));
+    OK(cudaGraphInstantiateWithFlags(&executable, graph, 0));
+    OK(cudaGraphDestroy(graph));
+    return executable;
+}
+
+SCENARIO(one_graph_is_launched_into_two_streams) {
+    Owned own;
+    Stream one, other;
+    int *values = own.zeros(32);
+    OK(cudaStreamBeginCapture(one, cudaStreamCaptureModeGlobal));
+    count_up<<<1, 32, 0, one>>>(values);
+    cudaGraphExec_t executable = instance_of_capture(one);
+    OK(cudaGraphLaunch(executable, one));
+    OK(cudaGraphLaunch(executable, other));
+    OK(cudaStreamSynchronize(other));
+    REQUIRE(fetch(values) == 2);
+    OK(cudaGraphExecDestroy(executable));
+}
+
+SCENARIO(branches_of_a_graph_add_atomically) {
+    Owned own;
+    Stream one, other;
+    int *values = own.zeros(32);
+    cudaEvent_t event;
+    OK(cudaEventCreate(&event));
+    OK(cudaStreamBeginCapture(one, cudaStreamCaptureModeGlobal));
+    OK(cudaEventRecord(event, one));
+    OK(cudaStreamWaitEvent(other, event));
+    count_atomically<<<1, 32, 0, one>>>(values);
+    count_atomically<<<1, 32, 0, other>>>(values);
+    OK(cudaEventRecord(event, other));
+    OK(cudaStreamWaitEvent(one, event));
+    cudaGraphExec_t executable = instance_of_capture(one);
+    OK(cudaGraphLaunch(executable, one));
+    OK(cudaDeviceSynchronize());
+    REQUIRE(fetch(values) == 2);
+    OK(cudaGraphExecDestroy(executable));
+    OK(cudaEventDestroy(event));
+}

@@ -91,3 +91,20 @@ SCENARIO(memory_that_needs_no_kernel_to_write_it) {
     REQUIRE(fetch(out) == 7);
     OK(cudaFree(managed));
 }
+
+struct BitFields {
+    unsigned low : 3, middle : 7, high : 9;
+};
+
+SCENARIO(bit_fields_are_set_in_fresh_memory) {
+    Owned own;
+    BitFields *packed = own.fresh<BitFields>(32);
+    int *out = own.fresh(32);
+    run<<<1, 32>>>(KERNEL {
+        packed[T].low = 1;
+        packed[T].middle = T;
+        packed[T].high = 5;
+    });
+    run<<<1, 32>>>(KERNEL { out[T] = packed[T].low + packed[T].middle + packed[T].high; });
+    REQUIRE(fetch(out + 2) == 8);
+}
