@@ -44,6 +44,7 @@ static void expect(const char *expected, const char *code) {
     }
     g_ptr_array_unref(result.findings);
     g_array_unref(result.gaps);
+    g_ptr_array_unref(result.functions);
     g_ptr_array_unref(programs);
     ir_unit_free(unit);
     assert_string_equal(found->str, expected);
