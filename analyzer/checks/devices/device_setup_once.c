@@ -14,8 +14,8 @@ typedef struct {
 } Search;
 
 static const IrInstruction *definition_of(const IrBlock *block, const IrInstruction *before, const IrOperand *operand) {
-    while (operand->kind == IR_TEMP && before-- > block->instructions)
-        if (before->result == (int32_t)operand->index)
+    while (operand->kind == IR_TEMP && before != block->instructions)
+        if ((--before)->result == (int32_t)operand->index)
             return before;
     return NULL;
 }

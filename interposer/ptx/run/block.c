@@ -11,7 +11,7 @@ void coordinates_of(uint64_t index, const unsigned extent[3], unsigned coordinat
 static uint64_t coordinate(uint64_t index, const unsigned extent[3], unsigned axis) {
     for (unsigned inner = 0; inner < axis && index; inner++)
         index = index < extent[inner] ? 0 : index / extent[inner];
-    return index < extent[axis] ? index : index % extent[axis];
+    return !index || index < extent[axis] ? index : index % extent[axis];
 }
 
 /* `which` has a bit each for the lanes below, the lane itself, and those above. */
