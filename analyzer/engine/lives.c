@@ -276,6 +276,9 @@ static void run_use(Lifetime *life, const FunctionInfo *use) {
 static bool is_use(const Lifetime *life, const FunctionInfo *use, bool directly) {
     const Touch *touch = touch_of(life, use);
     IrFunctionKind kind = use->function->kind;
+    /* An assignment that the compiler writes is not an offer to callers, and may well be deleted. */
+    if (use->function->is_implicit)
+        return false;
     if (use == life->opener || use == life->destructor || (kind != IR_METHOD && kind != IR_PLAIN_FUNCTION) ||
         use->function == life->engine->graph.program->main || use->function->block_count > FLOW_MAX_BLOCKS ||
         spaces_is_device_code(life->engine->spaces, use->function) ||
