@@ -31,6 +31,11 @@ const ApiFunction *function_api(const CallGraph *graph, const IrFunction *functi
     return api_of_function(graph->config, ir_resolve_function(graph->program, function), argument_count);
 }
 
+const ApiFunction *api_of_call(const CallGraph *graph, const IrInstruction *at) {
+    return at->opcode == IR_CALL && at->a.kind == IR_FUNCTION ? function_api(graph, at->a.function, at->argument_count)
+                                                              : NULL;
+}
+
 static Meaning meaning_of(const CallGraph *graph, const char *name) {
     int known = GPOINTER_TO_INT(g_hash_table_lookup(graph->meanings, name));
     if (!known)

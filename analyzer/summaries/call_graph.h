@@ -62,6 +62,8 @@ const KernelSummary *function_kernel_summary(const CallGraph *graph, const IrFun
 const GPtrArray *function_globals(CallGraph *graph, FunctionInfo *info);
 /* Its row in the API table or the configuration, or NULL. */
 const ApiFunction *function_api(const CallGraph *graph, const IrFunction *function, uint32_t argument_count);
+/* The same for what an instruction calls directly. */
+const ApiFunction *api_of_call(const CallGraph *graph, const IrInstruction *at);
 /* The same for a function that has been resolved. `config` may be NULL. */
 const ApiFunction *api_of_function(const Config *config, const IrFunction *definition, uint32_t argument_count);
 /* What a framework means by it. A tensor's or a guard's own constructors and destructor have the meaning of the class.

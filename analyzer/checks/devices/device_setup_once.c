@@ -34,12 +34,6 @@ static const IrGlobal *tested_variable(const IrBlock *block, const IrInstruction
     return left ? left : tested_variable(block, at, &at->b);
 }
 
-static const ApiFunction *api_of(const Engine *engine, const IrInstruction *at) {
-    return at->opcode == IR_CALL && at->a.kind == IR_FUNCTION
-               ? function_api(&engine->graph, at->a.function, at->argument_count)
-               : NULL;
-}
-
 /* What the call sets up for the current device alone, or NULL. */
 static const char *device_state(const Search *search, const ApiFunction *api) {
     if (api->action == API_SET_FUNCTION_ATTRIBUTE)
@@ -68,7 +62,7 @@ static void search_function(const Search *search, const IrFunction *function, in
 }
 
 static void search_call(const Search *search, const IrFunction *caller, const IrInstruction *at, int depth) {
-    const ApiFunction *api = api_of(search->engine, at);
+    const ApiFunction *api = api_of_call(&search->engine->graph, at);
     if (!api && at->opcode == IR_CALL && at->a.kind == IR_FUNCTION)
         search_function(search, at->a.function, depth + 1);
     if (!api || !device_state(search, api))
@@ -88,7 +82,7 @@ static bool sets(const IrInstruction *at, const IrGlobal *flag) {
 }
 
 static bool minds_device(const Engine *engine, const IrInstruction *at) {
-    const ApiFunction *api = api_of(engine, at);
+    const ApiFunction *api = api_of_call(&engine->graph, at);
     const FunctionInfo *callee = at->a.kind == IR_FUNCTION ? function_info(&engine->graph, at->a.function) : NULL;
     return (api && (api->action == API_SET_DEVICE || api->action == API_SET_CONTEXT)) ||
            (callee && callee->effects & EFFECT_SELECTS_DEVICE);
@@ -112,7 +106,7 @@ static bool is_set_elsewhere(const Engine *engine, const IrFunction *function, c
 }
 
 static bool selects_fixed_device(const Engine *engine, const IrInstruction *at) {
-    const ApiFunction *api = api_of(engine, at);
+    const ApiFunction *api = api_of_call(&engine->graph, at);
     return api && api->action == API_SET_DEVICE && at->argument_count && at->arguments[0].kind == IR_INTEGER;
 }
 

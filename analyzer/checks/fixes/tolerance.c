@@ -1,11 +1,5 @@
 #include "analyzer/checks/fixes/tolerance.h"
 
-static const ApiFunction *api_of(const CallGraph *graph, const IrInstruction *call) {
-    return call->opcode == IR_CALL && call->a.kind == IR_FUNCTION
-               ? function_api(graph, call->a.function, call->argument_count)
-               : NULL;
-}
-
 static bool is_temp(const IrOperand *operand, int32_t temp) {
     return operand->kind == IR_TEMP && (int32_t)operand->index == temp;
 }
@@ -18,7 +12,7 @@ static bool is_looked_at(const CallGraph *graph, const IrBlock *block, const IrI
                    !(at->opcode == IR_STORE && is_temp(&at->a, load->result));
         for (uint32_t i = 0; i < at->argument_count; i++)
             if (is_temp(&at->arguments[i], load->result))
-                return at->opcode != IR_LAUNCH && !api_of(graph, at);
+                return at->opcode != IR_LAUNCH && !api_of_call(graph, at);
     }
     return true;
 }
@@ -46,7 +40,7 @@ static bool may_test_result(const CallGraph *graph, CallSite site, const ApiFunc
 /* A bare cudaGetLastError forgives whatever came before it. */
 static bool clears_errors(const CallGraph *graph, const IrFunction *function) {
     FOR_EACH_INSTRUCTION (at, function) {
-        const ApiFunction *api = api_of(graph, at);
+        const ApiFunction *api = api_of_call(graph, at);
         if (api && api->action == API_GET_LAST_ERROR && at->flags & (IR_STATEMENT | IR_SOLE_BODY | IR_VOIDED))
             return true;
     }
@@ -54,7 +48,7 @@ static bool clears_errors(const CallGraph *graph, const IrFunction *function) {
 }
 
 bool failure_may_be_tolerated(const CallGraph *graph, CallSite site) {
-    const ApiFunction *api = api_of(graph, site.call);
+    const ApiFunction *api = api_of_call(graph, site.call);
     if (clears_errors(graph, site.function))
         return true;
     if (!api)
