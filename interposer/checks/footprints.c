@@ -63,6 +63,9 @@ static bool polls_for_others(const Submission *submission, const Part *part) {
         for (const Part *other = rival->parts; other; other = other->next)
             if (may_signal(other, part))
                 return true;
+    for (const Part *other = submission->parts; first < end && other; other = other->next)
+        if (parts_are_unordered(part, other) && may_signal(other, part))
+            return true;
     return part->lacks_flags;
 }
 
@@ -83,6 +86,10 @@ static ChannelSubject subject_of(const PastLaunch *launch, const Allocation *all
     return (ChannelSubject){0};
 }
 
+static const char *verb(Deed deed) {
+    return deed == DEED_READS ? "reads" : "writes";
+}
+
 static void report(const Submission *later, Deed deed, const Submission *earlier, Deed earlier_deed, uint64_t address) {
     const PastLaunch *launch = &later->launch;
     const Allocation *allocation = memory_at(address);
@@ -95,16 +102,48 @@ static void report(const Submission *later, Deed deed, const Submission *earlier
     draft_say(draft, subject_of(launch, allocation),
               "%s%s%s %s byte %" PRIu64 " of " NAMED " while another stream may still be using it",
               launch->kernel ? "kernel '" : "", launch->kernel ? launch->kernel->name : launch->function->name,
-              launch->kernel ? "'" : "", deed == DEED_READS ? "reads" : "writes", address - start, start);
+              launch->kernel ? "'" : "", verb(deed), address - start, start);
     if (allocation)
         draft_origin(draft, &allocation->resource);
     draft_other_side(draft, earlier->launch.stack);
     draft_note(draft, earlier->launch.stack, "this %s it in the other stream, and nothing orders the two",
-               earlier_deed == DEED_READS ? "reads" : "writes");
+               verb(earlier_deed));
     draft_send(draft);
 }
 
+static StackId stack_of_node(const Submission *graph, const Part *node) {
+    return node->place.origin ? node->place.origin : graph->launch.stack;
+}
+
+static void report_in_graph(const Submission *graph, const Part *later, const Part *earlier, Overlap overlap) {
+    const Allocation *allocation = memory_at(overlap.address);
+    Draft *draft = draft_of_submission(graph, stack_of_node(graph, later), RULE_STREAM_RACE, SEVERITY_ERROR);
+    if (!draft)
+        return;
+    uintptr_t start = allocation ? memory_start(allocation) : overlap.address;
+    draft_say(draft, (ChannelSubject){0},
+              "this node of a graph %s byte %" PRIu64 " of 0x%" PRIxPTR " while another branch may still be using it",
+              verb(overlap.deeds[0]), overlap.address - start, start);
+    if (allocation)
+        draft_origin(draft, &allocation->resource);
+    draft_other_side(draft, stack_of_node(graph, earlier));
+    draft_note(draft, stack_of_node(graph, earlier), "this node %s it, and neither depends on the other",
+               verb(overlap.deeds[1]));
+    draft_note(draft, graph->launch.stack, "the graph is launched here");
+    draft->finding.help = "add an edge between the two nodes; in a capture, make one stream wait for the other's event";
+    draft_send(draft);
+}
+
+static void check_branches(const Submission *graph, const Part *part) {
+    for (const Part *earlier = part->next; earlier; earlier = earlier->next) {
+        Overlap overlap = parts_are_unordered(part, earlier) ? find_overlap(part, earlier) : (Overlap){0};
+        if (overlap.address && !may_have_waited(graph))
+            report_in_graph(graph, part, earlier, overlap);
+    }
+}
+
 void check_footprint(const Submission *submission, const Part *part) {
+    check_branches(submission, part);
     for (const Submission *rival = NULL; (rival = submissions_next_rival(submission, rival));) {
         Overlap overlap = {0};
         for (const Part *other = rival->parts; other && !overlap.address; other = other->next)

@@ -112,6 +112,21 @@ static void check_race(const Executed *kernel, const Incident *incident) {
     send(draft, kernel, incident);
 }
 
+static void check_copy_in_flight(const Executed *kernel, const Incident *incident) {
+    Draft *draft = draft_in_kernel(kernel, RULE_KERNEL_RACE, incident);
+    if (!draft)
+        return;
+    draft_say(draft, (ChannelSubject){0},
+              "kernel '%s' reads offset %" PRIu64 " of %s, which an asynchronous copy may still be filling",
+              kernel->name, incident->address - incident->object.start, object_text(incident).text);
+    draft_other_side(draft, stack_in_kernel(kernel, &incident->other));
+    draft_note(draft, stack_in_kernel(kernel, &incident->other), "%s begins the copy here, and has not waited for it",
+               thread_text(&incident->other).text);
+    draft->finding.help =
+        "commit the copy and wait for its group, and then put __syncthreads() before other threads read";
+    send(draft, kernel, incident);
+}
+
 static void check_barrier(const Executed *kernel, const Incident *incident) {
     Draft *draft = draft_in_kernel(kernel, RULE_DIVERGENT_BARRIER, incident);
     if (!draft)
@@ -153,6 +168,7 @@ void check_incident(const Executed *kernel, const Incident *incident) {
     case INCIDENT_ABSENT_TEXTURE: check_absent_texture(kernel, incident); break;
     case INCIDENT_UNWRITTEN: check_unwritten(kernel, incident); break;
     case INCIDENT_RACE: check_race(kernel, incident); break;
+    case INCIDENT_COPY_IN_FLIGHT: check_copy_in_flight(kernel, incident); break;
     case INCIDENT_FAULT: check_fault(kernel, incident); break;
     default: check_barrier(kernel, incident);
     }

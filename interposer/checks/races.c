@@ -64,14 +64,10 @@ static const char *deed(const Touch *touch) {
     return deeds[touch->mode];
 }
 
-/* Where kernels are executed, footprints.c compares what they really touch. It does not see a graph's branches, so in a
- * capture a copy that writes what a kernel gets is still reported, and only the guess that a kernel writes is dropped.
- */
+/* Where kernels are executed, footprints.c compares what they really touch. */
 static bool is_left_to_execution(const Call *call, const Touch *one, const Touch *other) {
-    bool is_certain = (!one->kernel && one->mode >= TOUCH_WRITES) || (!other->kernel && other->mode >= TOUCH_WRITES);
     return (one->kernel || other->kernel) && call_is_work(call) && other->mode != TOUCH_ALLOCATES &&
-           !(call->timeline->capture && is_certain) && submissions_are_executed() && !one->is_operand &&
-           !other->is_operand;
+           submissions_are_executed() && !one->is_operand && !other->is_operand;
 }
 
 /* The first from `other` on that races with the timeline's next work. */

@@ -14,6 +14,7 @@ typedef enum {
     INCIDENT_ABSENT_TEXTURE,  /* or surface: `address` is its handle */
     INCIDENT_UNWRITTEN,       /* `other` is where the value counts, and `text` says how */
     INCIDENT_RACE,            /* with `other` */
+    INCIDENT_COPY_IN_FLIGHT,  /* to what is read: `other` began it */
     INCIDENT_BARRIERS_DIFFER, /* `other` waits at another */
     INCIDENT_LANE_ABSENT,     /* `other` is a lane that the mask names, and where it waits instead */
     INCIDENT_CALLER_UNNAMED,
@@ -70,5 +71,12 @@ typedef struct {
     Stretch *stretches;
     size_t count;
 } WorkFootprint;
+
+/* Where a piece of work stands in a launched graph. All zero outside one. */
+typedef struct {
+    uint64_t serial;    /* counts the nodes of all launches */
+    uint64_t unordered; /* a bit for each of the 64 nodes before it that it does not depend on, the nearest lowest */
+    uint32_t origin;    /* what the observer gave for the call that made the node */
+} GraphPlace;
 
 #endif

@@ -8,9 +8,17 @@
 
 #include <errno.h>
 
-static Submission *hold(bool is_kernel) {
+static const Call *call_in_progress(void) {
     const Thread *thread = thread_role.in_call ? thread_known() : NULL;
-    Submission *submission = thread ? thread->call.submission : NULL;
+    return thread ? &thread->call : NULL;
+}
+
+static StackId origin(void) {
+    return call_in_progress() ? call_in_progress()->stack : 0;
+}
+
+static Submission *hold(bool is_kernel) {
+    Submission *submission = call_in_progress() ? call_in_progress()->submission : NULL;
     channel_count(COUNTER_KERNELS_LAUNCHED, is_kernel);
     if (submission)
         submission->references++;
@@ -53,7 +61,8 @@ static void complete(Submission *submission, const Completion *completion) {
     state_unlock();
 }
 
-static Observer observer = {.hold = hold, .report = report, .progress = channel_progress, .complete = complete};
+static Observer observer = {
+    .hold = hold, .origin = origin, .report = report, .progress = channel_progress, .complete = complete};
 
 static void read_wishes(void) {
     const ChannelSettings *settings = channel_settings();

@@ -43,14 +43,25 @@ static size_t part_bytes(size_t stretches) {
     return sizeof(Part) + stretches * sizeof(Stretch);
 }
 
+static void drop_oldest_part(Submission *submission) {
+    Part **link = &submission->parts;
+    while ((*link)->next)
+        link = &(*link)->next;
+    storage_give(*link, part_bytes((*link)->count));
+    *link = NULL;
+    submission->part_count--;
+}
+
 const Part *submissions_add_part(Submission *submission, const Completion *completion) {
     const WorkFootprint *footprint = &completion->footprint;
     size_t stretches = footprint->count < MOST_STRETCHES ? footprint->count : MOST_STRETCHES;
-    if (!stretches || submission->part_count == MOST_PARTS)
+    if (!stretches)
         return NULL;
+    if (submission->part_count == MOST_PARTS)
+        drop_oldest_part(submission);
     Part *part = storage_take(part_bytes(stretches));
     bool lacks_flags = stretches < footprint->count && footprint->stretches[footprint->count - 1].deed >= DEED_POLLS;
-    *part = (Part){submission->parts, completion->symbol != NULL, lacks_flags, stretches};
+    *part = (Part){submission->parts, completion->symbol != NULL, lacks_flags, completion->place, stretches};
     memcpy(part->stretches, footprint->stretches, stretches * sizeof(Stretch));
     submission->part_count++;
     return submission->parts = part;
@@ -69,6 +80,13 @@ void submissions_release(Submission *submission) {
 static bool are_unordered(const Submission *earlier, const Submission *later) {
     return later->serial - earlier->serial <= SUBMISSIONS_KEPT &&
            later->unordered[earlier->serial % SUBMISSIONS_KEPT / 64] >> earlier->serial % 64 & 1;
+}
+
+bool parts_are_unordered(const Part *one, const Part *other) {
+    if (one->place.serial < other->place.serial)
+        return parts_are_unordered(other, one);
+    uint64_t gap = one->place.serial - other->place.serial - 1;
+    return gap < 64 && one->place.unordered >> gap & 1;
 }
 
 const Submission *submissions_next_rival(const Submission *submission, const Submission *previous) {

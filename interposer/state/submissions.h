@@ -8,11 +8,12 @@
 
 enum { SUBMISSIONS_KEPT = 256, SUBMISSION_TEXT_BYTES = 700 };
 
-/* What one kernel, copy or fill touched. A graph has several. */
+/* What one kernel, copy or fill touched. A graph has several, and keeps its last ones, the newest first. */
 typedef struct Part {
     struct Part *next;
     bool is_kernel;
     bool lacks_flags; /* it used some, which did not fit among the stretches */
+    GraphPlace place;
     size_t count;
     Stretch stretches[];
 } Part;
@@ -30,9 +31,11 @@ struct Submission {
 /* Whether the simulator executes kernels, and so shows what they touch. */
 bool submissions_are_executed(void);
 Submission *submissions_add(Call *call, Moment moment);
-/* NULL once the submission has all the parts that are kept. */
+/* NULL if it touched nothing. */
 const Part *submissions_add_part(Submission *submission, const Completion *completion);
 void submissions_release(Submission *submission);
+/* Whether they are nodes of one launched graph, and neither depends on the other. */
+bool parts_are_unordered(const Part *one, const Part *other);
 /* For going through those that are kept and unordered with one. Begin with NULL. */
 const Submission *submissions_next_rival(const Submission *submission, const Submission *previous);
 

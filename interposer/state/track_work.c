@@ -118,7 +118,9 @@ static void submit_work(Call *call) {
         record_event(call, handle_find(call->launch.events[i], RESOURCE_EVENT));
     if (!call->timeline->capture && (call_does(call, API_LAUNCH) || call_does(call, API_LAUNCH_GRAPH)))
         launches_add(call, moment);
-    if (!call->timeline->capture && !call->submission && submissions_are_executed())
+    if (call->timeline->capture && submissions_are_executed())
+        call_stack(call); /* for the observer to name its node by */
+    else if (!call->submission && submissions_are_executed())
         call->submission = submissions_add(call, moment);
     if (call_does(call, API_LAUNCH_GRAPH) && process.graphs_hide_order)
         order_complete_all();

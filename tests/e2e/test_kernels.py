@@ -11,6 +11,7 @@ from guarded import HERE, guarded, needs_gpu, scenarios
 
 SCENARIOS = [scenario for scenario in scenarios("kernels") if "of its own" not in scenario.values[2]]
 CORRECT = [scenario.values[0] for scenario in SCENARIOS if not scenario.values[1]]
+OPTIMISED = [scenario.values[0] for scenario in SCENARIOS if "only optimised" in scenario.values[2]]
 FAULTING = [scenario.values[0] for scenario in SCENARIOS if "card" in scenario.values[2]]
 PRINTED = "host first\n-3|  one|x   |0002.500|1.000000e-03|ffffffffffffffff|1099511627776|-2|%|+0.5|010|ab\n"
 ASSERTION = "faults.cuh:3: void need_positive(int): block: [0,0,0], thread: [0,0,0] Assertion `value > 0` failed.\n"
@@ -44,7 +45,7 @@ def test_scenario_on_a_card(program, name):
 
 def test_correct_scenarios_built_for_a_debugger(simulated, nvcc):
     program = nvcc(HERE / "kernels/main.cu", flags=["--extended-lambda", "-G"])
-    outcomes = {name: simulated(program, name) for name in CORRECT}
+    outcomes = {name: simulated(program, name) for name in CORRECT if name not in OPTIMISED}
     assert {name: outcome.failures for name, outcome in outcomes.items() if outcome.status} == {}
 
 
@@ -225,3 +226,21 @@ def test_an_unwritten_value_is_followed_through_a_warps_reduction(simulated, cc,
     loader = cc("loader", LOADER, f"-L{build_dir}/lib/cudaguard/simulate", "-lcuda")
     lines = ".shared .u32 s; ld.shared.u32 %r0, [s]; redux.sync.add.u32 %r1, %r0, 1; st.global.u32 [answer], %r1;"
     assert simulated(loader, MODULE.format(lines)).rules == {"uninitialized-device-read"}
+
+
+@pytest.mark.parametrize(
+    ("between", "is_race"),
+    [
+        ("", True),
+        ("cp.async.wait_group 0;", True),
+        ("cp.async.commit_group; cp.async.wait_group 1;", True),
+        ("cp.async.commit_group; cp.async.bulk.wait_group 0;", True),
+        ("cp.async.commit_group; cp.async.wait_group 0;", False),
+        ("cp.async.commit_group; cp.async.commit_group; cp.async.wait_group 1;", False),
+        ("cp.async.wait_all;", False),
+    ],
+)
+def test_an_asynchronous_copy_must_be_waited_for(simulated, cc, build_dir, between, is_race):
+    loader = cc("loader", LOADER, f"-L{build_dir}/lib/cudaguard/simulate", "-lcuda")
+    lines = f".shared .u32 s; cp.async.ca.shared.global [s], [answer], 4; {between} ld.shared.u32 %r0, [s];"
+    assert simulated(loader, MODULE.format(lines)).rules == ({"kernel-race"} if is_race else set())

@@ -86,6 +86,7 @@ enum { MOST_ROOTS = 3 };
 typedef struct {
     uint8_t count;
     bool is_unknown; /* or from anything else */
+    bool is_rounded; /* down to a word */
     Root roots[MOST_ROOTS];
 } Roots;
 
@@ -109,7 +110,9 @@ struct Instruction {
     const Roots *roots;              /* of its address; NULL if nothing is known */
     uint32_t local_start, local_end; /* of the object in its frame that it accesses, or both 0 */
     bool is_result_unused;
-    bool is_peek; /* a load from where an atomic operation follows */
+    bool is_peek;    /* a load from where an atomic operation follows */
+    bool is_awaited; /* an atomic operation whose outcome a later load takes for final */
+    bool is_widened; /* such a load or operation on a word, which stands for one on a byte or two of it */
 };
 
 _Static_assert(WORD_COUNT <= 128, "an instruction has a bit for each word");

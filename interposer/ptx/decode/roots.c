@@ -22,8 +22,9 @@ static bool add_root(Roots *roots, Root root) {
 }
 
 static bool add_roots(Roots *roots, const Roots *more) {
-    bool changes = more->is_unknown && !roots->is_unknown;
+    bool changes = (more->is_unknown && !roots->is_unknown) || (more->is_rounded && !roots->is_rounded);
     roots->is_unknown |= more->is_unknown;
+    roots->is_rounded |= more->is_rounded;
     for (int i = 0; i < more->count; i++)
         changes |= add_root(roots, more->roots[i]);
     return changes;
@@ -44,6 +45,13 @@ static bool is_one_of(const Instruction *instruction, const char *names) {
     return list_names(names, (Text){instruction->form->name, strcspn(instruction->form->name, ".")});
 }
 
+/* Whether it clears an address's place in a word, or gives that place to be subtracted. */
+static bool masks_place_in_word(const Instruction *instruction) {
+    const Term *mask = sources_of(instruction) + 1;
+    return instruction_is(instruction, "and") && mask->kind == TERM_NUMBER &&
+           (mask->value == 2 || mask->value == 3 || ~mask->value == 2 || ~mask->value == 3);
+}
+
 static Roots derive(const Instruction *instruction, const Roots *registers) {
     const Term *sources = sources_of(instruction);
     Roots roots = {0};
@@ -52,13 +60,14 @@ static Roots derive(const Instruction *instruction, const Roots *registers) {
         return roots;
     if (instruction_is(instruction, "mad"))
         return roots_of_term(&sources[2], registers);
-    if (!is_one_of(instruction, "mov cvta cvt add sub and or selp min max") ||
+    if (!is_one_of(instruction, "mov cvta cvt add sub and or xor selp min max") ||
         (instruction_is(instruction, "mov") && instruction->term_count > 2))
         return (Roots){.is_unknown = true};
     for (uint32_t i = 0; i < source_count(instruction); i++) {
         Roots more = roots_of_term(&sources[i], registers);
         add_roots(&roots, &more);
     }
+    roots.is_rounded |= (roots.count || roots.is_unknown) && masks_place_in_word(instruction);
     if (roots.count != 1 || roots.roots[0].kind != ROOT_FRAME || !instruction_is(instruction, "add"))
         return roots;
     Symbol *frame = roots.roots[0].symbol;
@@ -98,6 +107,8 @@ static uint32_t *find_object_ends(const Draft *draft, const Roots *registers) {
 }
 
 static void note_roots(const Draft *draft, Instruction *instruction, Roots roots, const uint32_t *ends) {
+    instruction->is_widened = roots.is_rounded && (instruction->is_peek || is_atomic(instruction)) &&
+                              element_count(instruction) == 1 && type_bytes(instruction->types[0]) == 4;
     if (roots.is_unknown || !roots.count)
         return;
     instruction->roots = arena_copy(draft->lasting, &roots, sizeof roots);
@@ -142,9 +153,8 @@ static bool calls_atomic(const Instruction *instruction) {
     return callee && callee->kind == TERM_SYMBOL && strstr(callee->symbol->variable.name, "atomic");
 }
 
-static void find_peeks(const Draft *draft) {
+static void find_peeks(const Draft *draft, const Instruction *const *steps) {
     bool precedes_call = false;
-    const Instruction **steps = find_steps(draft);
     Table updated = {0};
     for (Instruction *instruction = draft->code.items + draft->code.count; instruction-- > draft->code.items;) {
         precedes_call |= instruction->form && calls_atomic(instruction);
@@ -156,8 +166,31 @@ static void find_peeks(const Draft *draft) {
     }
 }
 
+static bool is_barrier(const Instruction *instruction) {
+    return instruction_is(instruction, "bar.sync") || instruction_is(instruction, "barrier.sync");
+}
+
+/* Finds the atomic operations whose place is loaded again, either after a barrier or by every thread alike. */
+static void find_awaited(const Draft *draft, const Instruction *const *steps) {
+    const Instruction *barrier = draft->code.items;
+    Table updated = {0};
+    EACH (instruction, draft->code) {
+        const Term *address = instruction->form ? address_of(instruction) : NULL;
+        barrier = instruction->form && is_barrier(instruction) ? instruction : barrier;
+        if (address && is_atomic(instruction))
+            table_set(&updated, draft->scratch, key_of(address, steps), NO_TEXT, instruction);
+        if (!address || !instruction_is(instruction, "ld") || instruction->is_peek)
+            continue;
+        Instruction *update = table_get(&updated, key_of(address, steps), NO_TEXT);
+        if (update)
+            update->is_awaited |= update < barrier || address->kind != TERM_REGISTER;
+    }
+}
+
 void roots_find(Draft *draft) {
-    find_peeks(draft);
+    const Instruction **steps = find_steps(draft);
+    find_peeks(draft, steps);
+    find_awaited(draft, steps);
     Roots *registers = NEW(draft->scratch, Roots, draft->body.registers.count);
     for (int pass = 0; spread(draft, registers); pass++)
         if (pass == MOST_PASSES)

@@ -1,6 +1,7 @@
 /* Asynchronous copies, which are done as soon as they are asked for, and the barriers in shared memory that they
  * signal. */
 #include "interposer/ptx/run/memory.h"
+#include "interposer/ptx/watch/copies.h"
 #include "interposer/ptx/watch/order.h"
 #include "interposer/ptx/watch/written.h"
 
@@ -68,6 +69,8 @@ static const Op *run_signal(Warp *warp, const Op *op, Mask lanes) {
     bool has_number = source_count(instruction) > 1;
     if (has_number)
         term_read(warp, &sources_of(instruction)[1], numbers);
+    if (instruction_is(instruction, "cp"))
+        copies_wait(warp, -1);
     order_release(warp, false);
     Mask found = find_states(warp, instruction, sources_of(instruction), instruction->space, lanes, states);
     EACH_LANE (lane, found)
@@ -135,7 +138,21 @@ static const Op *run_copy(Warp *warp, const Op *op, Mask lanes) {
     addresses_read(warp, &terms[1], instruction->source_space, access.addresses);
     read_partly(warp, &access, lengths);
     addresses_read(warp, &terms[0], instruction->space, access.addresses);
+    access.is_asynchronous = true;
     memory_write(warp, &access);
+    return op + 1;
+}
+
+static const Op *run_commit(Warp *warp, const Op *op, Mask lanes) {
+    (void)lanes;
+    copies_commit(warp);
+    return op + 1;
+}
+
+static const Op *run_wait(Warp *warp, const Op *op, Mask lanes) {
+    int64_t groups =
+        op->instruction->term_count ? (int64_t)((const uint32_t *)row_of(warp, op->a))[first_lane(lanes)] : -1;
+    copies_wait(warp, groups);
     return op + 1;
 }
 
@@ -197,9 +214,11 @@ const Form asynchronous_forms[] = {
     {"mbarrier.try_wait.b64", BARRIER "parity", "p=ax?i", TEST},
     {"mbarrier.pending_count.b64", "", "i=t", .compute = pending_count},
     {"cp.async.mbarrier.arrive.b64", SHARED "noinc", "a", SIGNAL},
-    {"cp.async.commit_group", "bulk", "", .run = run_nothing},
-    {"cp.async.wait_group", "bulk read", "i", .run = run_nothing},
-    {"cp.async.wait_all", "", "", .run = run_nothing},
+    {"cp.async.bulk.commit_group", "", "", .run = run_nothing},
+    {"cp.async.bulk.wait_group", "read", "i", .run = run_nothing},
+    {"cp.async.commit_group", "", "", .run = run_commit},
+    {"cp.async.wait_group", "", "i", .run = run_wait},
+    {"cp.async.wait_all", "", "", .run = run_wait},
     {"cp.async.bulk.prefetch.L2.global", "L2::cache_hint", "ai?l", .run = run_nothing},
     {"cp.async.bulk.mbarrier::complete_tx::bytes", SHARED "global", "aaia?l", .run = run_bulk_copy, COPIES},
     {"cp.async.bulk.bulk_group", SHARED "global", "aai?l", .run = run_bulk_copy, COPIES},

@@ -83,16 +83,19 @@ static void update_span(Warp *warp, const Span *span, Operands *operands, unsign
                                      operands->b[lane], operands->c[lane], view->is_shared, is_private);
 }
 
-/* Its own stamp comes before its release, so that whoever sees its effect is ordered after it. */
+/* Nothing says which bytes of a widened one's word are meant, and the others may be unwritten or another thread's. */
 static void watch(Warp *warp, const Span *span) {
     Mask unwritten = written_lacks(span);
+    if (span->instruction->is_widened) {
+        written_add(span, unwritten);
+        return;
+    }
     if (unwritten || warp->tainted_registers)
         taint_note_atomic(warp, span, unwritten);
     if (span->view->is_watched)
         races_update(warp, span);
     if (span->view->leaves_footprint)
         footprint_add(span, DEED_UPDATES);
-    order_release(warp, !span->view->is_shared);
 }
 
 static void carry_out(Warp *warp, const Span *span) {
@@ -100,7 +103,9 @@ static void carry_out(Warp *warp, const Span *span) {
     const Term *sources = sources_of(instruction);
     bool answers = !instruction->is_result_unused;
     Operands operands;
+    /* Its own stamp comes before its release, so that whoever sees its effect is ordered after it. */
     watch(warp, span);
+    order_release(warp, !span->view->is_shared);
     for (unsigned i = 0; i < element_count(instruction); i++) {
         term_read(warp, &sources[1 + i], operands.b);
         if (has(instruction, WORD_cas))

@@ -66,6 +66,7 @@ struct Warp {
     char *local; /* a row of 32 words for each word */
     uint32_t local_capacity;
     Frame *spare_frames;
+    struct Copies *copies; /* in flight */
 
     uint32_t released, acquired; /* times: see watch/order.h */
     ROW(uint32_t, met);

@@ -1,6 +1,7 @@
 /* Accesses in general: with lanes in several objects, in none, or at unwritten bytes. */
 #include "interposer/ptx/run/memory.h"
 
+#include "interposer/ptx/watch/copies.h"
 #include "interposer/ptx/watch/footprint.h"
 #include "interposer/ptx/watch/incidents.h"
 #include "interposer/ptx/watch/races.h"
@@ -35,6 +36,11 @@ static bool holds(const View *view, uint64_t address, unsigned bytes) {
     return view && address - view->start < view->size && bytes <= view->size - (address - view->start);
 }
 
+/* How many of a lane's bytes must lie in the object. The word around its last byte may reach beyond it. */
+static unsigned bounded_bytes(const Access *access) {
+    return access->instruction->is_widened ? 1 : access->bytes;
+}
+
 static void report(Warp *warp, const Access *access, Deed deed, unsigned lane, IncidentKind kind, const View *view,
                    PtxStatus fault) {
     Witness witness = witness_of(warp, access->instruction, access->owner < 0 ? lane : (unsigned)access->owner);
@@ -62,7 +68,8 @@ static View *resolve(Warp *warp, const Access *access, Deed deed, unsigned lane,
     const Instruction *instruction = access->instruction;
     uint64_t address = access->addresses[lane];
     View **cached = &warp->views[instruction->site];
-    if (holds(*cached, address, access->bytes))
+    unsigned bytes = bounded_bytes(access);
+    if (holds(*cached, address, bytes))
         return *cached;
     bool is_local = address >> 32 == LOCAL_WINDOW >> 32, is_start = false;
     if (is_local)
@@ -71,9 +78,9 @@ static View *resolve(Warp *warp, const Access *access, Deed deed, unsigned lane,
     bool is_global = !is_local && address >> 32 != SHARED_WINDOW >> 32;
     View *origin = is_global && instruction->space != SPACE_SHARED ? view_of_roots(warp, instruction, &is_start) : NULL;
     bool strays = is_start && view && view != origin && origin->start != view->start + view->size;
-    if (strays && holds(view, address, access->bytes))
+    if (strays && holds(view, address, bytes))
         report(warp, access, deed, lane, INCIDENT_OUT_OF_BOUNDS, origin, PTX_PAUSED);
-    else if (!holds(view, address, access->bytes))
+    else if (!holds(view, address, bytes))
         report_outside(warp, access, deed, lane, strays || !view ? origin : view);
     else
         return is_global ? *cached = view : view;
@@ -94,7 +101,7 @@ bool memory_next_span(Warp *warp, const Access *access, Deed deed, Mask *rest, S
     uint64_t offset = addresses[first] - view->start;
     span->origin = offset > SPAN_REACH ? (offset - SPAN_REACH / 2) / SPAN_REACH * SPAN_REACH : 0;
     uint64_t start = view->start + span->origin,
-             last = least(view->size - span->origin, 2 * SPAN_REACH) - access->bytes;
+             last = least(view->size - span->origin, 2 * SPAN_REACH) - bounded_bytes(access);
     span->lanes = *rest & WHERE(64, addresses[lane] - start <= last);
     *rest &= ~span->lanes;
     span->view = view == &stack ? NULL : view;
@@ -127,7 +134,8 @@ void memory_read(Warp *warp, Access *access) {
                 local_read(warp, span_lane(&span, lane), span.offsets[lane], access->data + lane * bytes, bytes);
         }
         atomic_thread_fence(memory_order_acquire);
-        Mask unwritten = !span.view ? 0 : access->is_coherent ? written_lacks(&span) : span_note_read(warp, &span);
+        bool is_unseen = !span.view || access->instruction->is_widened;
+        Mask unwritten = is_unseen ? 0 : access->is_coherent ? written_lacks(&span) : span_note_read(warp, &span);
         if (span.view && access->is_coherent)
             footprint_flag(&span, DEED_POLLS);
         if (unwritten)
@@ -176,6 +184,8 @@ void memory_write(Warp *warp, const Access *access) {
         EACH_LANE (lane, span.view ? 0 : span.lanes)
             local_write(warp, span_lane(&span, lane), span.offsets[lane], access->data + lane * access->bytes,
                         access->bytes);
+        if (access->is_asynchronous)
+            copies_begin(warp, &span);
         if (span.view && span.lanes & access->tainted)
             taint_note_write(warp, &span, access);
     }

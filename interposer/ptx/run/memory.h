@@ -32,6 +32,7 @@ struct View {
     atomic_uint flag_deeds;                         /* a bit each for DEED_POLLS and DEED_SIGNALS */
     uint32_t epoch, use;                            /* how a shared one has been used since the last barrier */
     Origin *origins;                                /* for each word of a shared one */
+    uint32_t *copiers;                              /* the same: who is copying to it, if anybody ever has */
 };
 
 typedef struct {
@@ -80,7 +81,7 @@ typedef struct {
     Mask lanes;
     unsigned bytes;
     int owner;
-    bool is_coherent;
+    bool is_coherent, is_asynchronous;
     Mask tainted; /* the lanes for which the next two hold */
     uint16_t unwritten[LANES];
     Origin origins[LANES];
@@ -91,7 +92,7 @@ static inline void access_begin(Access *access, const Instruction *instruction, 
     access->lanes = lanes;
     access->bytes = bytes;
     access->owner = -1;
-    access->is_coherent = false;
+    access->is_coherent = access->is_asynchronous = false;
     access->tainted = 0;
 }
 

@@ -378,7 +378,7 @@ Handler *transfer_choose(const Instruction *instruction) {
     bool fills_register = bytes * LANES == holds_bytes(holds);
     if (instruction->space == SPACE_LOCAL || instruction->space == SPACE_PARAM)
         return choose_local(instruction, loads, holds);
-    if (is_coherent(instruction) ||
+    if (is_coherent(instruction) || instruction->is_widened ||
         (operand_holds(sources_of(instruction)->operand) == HOLDS_32 && instruction->space != SPACE_SHARED))
         return NULL;
     for (size_t i = 0; i < COUNT_OF(quick); i++)

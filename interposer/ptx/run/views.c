@@ -118,5 +118,6 @@ void view_forget_contents(View *view) {
 void view_clear(View *view) {
     races_clear_view(view);
     footprint_clear_view(view);
+    heap_give(view->copiers);
     heap_give(view->origins);
 }

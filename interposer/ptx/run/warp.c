@@ -2,6 +2,7 @@
  * wait, and join them. Lanes that spin on memory are made to rest, so that those which they wait for can run. */
 #include "interposer/ptx/run/machine.h"
 
+#include "interposer/ptx/watch/copies.h"
 #include "interposer/ptx/watch/taint.h"
 
 enum { TURNS_IN_STEP = 8 }; /* of a worker's fuel */
@@ -64,6 +65,8 @@ void warp_start(Warp *warp) {
     warp->released = warp->acquired = warp->spins = 0;
     warp->turn = KEEPS_GOING;
     warp->poll = warp->recent_polls[0] = warp->recent_polls[1] = warp->clock = warp->clock_step = 0;
+    if (warp->copies)
+        copies_clear(warp);
     memset(warp->met, 0, sizeof warp->met);
     warp->path_count = 1;
     warp->paths[0] = (Path){entry->ops, frame_push(warp, entry, NULL, warp->alive), warp->alive, PATH_READY};
@@ -83,6 +86,7 @@ void warp_clear(Warp *warp) {
         heap_give(frame);
     }
     heap_give(warp->local);
+    copies_clear(warp);
 }
 
 void warp_park(Warp *warp, const Op *op, Mask lanes, uint32_t state) {

@@ -133,6 +133,9 @@ static bool is_consequence(const PtxLaunch *launch, const Incident *incident) {
         if (incident->kind == INCIDENT_UNWRITTEN && cause->kind == INCIDENT_RACE &&
             cause->object.start == incident->object.start)
             return true;
+        if (incident->kind == INCIDENT_RACE && cause->kind == INCIDENT_COPY_IN_FLIGHT &&
+            cause->object.start == incident->object.start)
+            return true;
         if ((incident->kind == INCIDENT_UNWRITTEN || incident->kind == INCIDENT_RACE) && is_stuck)
             return true;
     }

@@ -5,6 +5,7 @@
  * them. So such accesses are merely listed, and stamped only if another kind follows before the barrier. */
 #include "interposer/ptx/watch/races.h"
 
+#include "interposer/ptx/watch/copies.h"
 #include "interposer/ptx/watch/incidents.h"
 #include "interposer/ptx/watch/order.h"
 #include "interposer/ptx/watch/stamps.h"
@@ -80,12 +81,16 @@ INLINE Visit visit_of(Warp *warp, const Span *span, Kind kind) {
                    UINT64_MAX << block->launch->block_shift | THREAD_MASK};
 }
 
-/* A lock may be given back by a plain store after a fence, and then taken by a swap. */
+/* A lock may be given back by a plain store after a fence, and then taken by a swap whose answer is looked at. */
+static bool may_take_lock(const Instruction *swap) {
+    return swap && !swap->is_result_unused && !has(swap, WORD_min) && !has(swap, WORD_max);
+}
+
 static bool is_ordered(const Visit *visit, Stamp old, Stamp stamp) {
     const Block *block = visit->block;
     const PtxLaunch *launch = block->launch;
     uint32_t time = time_in(launch, old), thread = thread_in(old), own = thread_in(stamp);
-    bool takes_lock = kind_of(stamp) == KIND_SWAP;
+    bool takes_lock = kind_of(stamp) == KIND_SWAP && may_take_lock(visit->instruction);
     if (!in_same_block(launch, old, stamp)) {
         uint32_t released = atomic_load_explicit(&launch->released[old >> launch->block_shift], memory_order_acquire);
         return visit->view->is_shared || (released && takes_lock) ||
@@ -389,6 +394,8 @@ static __attribute__((noinline)) void visit_now(Warp *warp, const Span *span, Ki
 
 void races_read(Warp *warp, const Span *span) {
     Kind kind = span->instruction->is_peek ? KIND_PEEK : KIND_READ;
+    if (span->view->copiers)
+        copies_check_read(warp, span);
     if (!defer(warp, span, kind, USE_READS))
         visit_now(warp, span, kind);
 }
@@ -398,7 +405,7 @@ void races_update(Warp *warp, const Span *span) {
     const Instruction *instruction = span->instruction;
     bool counts = has(instruction, WORD_add) || has(instruction, WORD_inc) || has(instruction, WORD_dec);
     bool swaps = has(instruction, WORD_cas) || has(instruction, WORD_exch);
-    Kind kind = counts || (span->view->is_shared && !swaps) ? KIND_ACCUMULATE : KIND_SWAP;
+    Kind kind = counts || ((span->view->is_shared || instruction->is_awaited) && !swaps) ? KIND_ACCUMULATE : KIND_SWAP;
     if (!defer(warp, span, kind, USE_UPDATES))
         visit_now(warp, span, kind);
 }

@@ -87,6 +87,15 @@ static uint64_t bits_of_logic(const Instruction *instruction, const uint64_t *in
     return (unwritten[0] & unwritten[1]) | (unwritten[0] & (in[1] ^ flip)) | (unwritten[1] & (in[0] ^ flip));
 }
 
+/* Arithmetic on a pair of halves keeps them apart. */
+static uint64_t bits_of_arithmetic(const Instruction *instruction, uint64_t unwritten) {
+    Type type = instruction->types[0];
+    if (type_bits(type) != 32 || type_bits(type_element(type)) != 16 || instruction->types[1] ||
+        instruction->terms->type == TYPE_PRED)
+        return UINT64_MAX;
+    return (unwritten & UINT16_MAX ? UINT16_MAX : 0) | (unwritten >> 16 & UINT16_MAX ? (uint64_t)UINT16_MAX << 16 : 0);
+}
+
 /* A shift by anything but whole bytes is how a compiler multiplies and divides. */
 static Outcome follow_lane(const Warp *warp, const Instruction *instruction, unsigned lane, uint64_t *in) {
     const Term *sources = sources_of(instruction);
@@ -105,6 +114,7 @@ static Outcome follow_lane(const Warp *warp, const Instruction *instruction, uns
     if (instruction_is(instruction, "and") || instruction_is(instruction, "or")) {
         outcome.bits = bits_of_logic(instruction, in, unwritten);
     } else if (steering) {
+        outcome.bits = bits_of_arithmetic(instruction, steering);
         outcome.origin.is_computed = true;
     } else {
         outcome.origin.is_computed |=

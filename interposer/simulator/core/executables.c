@@ -2,6 +2,7 @@
 #include "interposer/simulator/core/graphs.h"
 
 #include "interposer/simulator/core/capture.h"
+#include "interposer/simulator/core/execution.h"
 #include "interposer/simulator/core/memory.h"
 
 static Graph *find_executable(cudaGraphExec_t handle) {
@@ -71,9 +72,19 @@ static void enqueue_operation(const Operation *operation, Stream *stream) {
 }
 
 static void enqueue_nodes(const Graph *graph, Stream *stream) {
-    for (size_t i = 0; i < graph->nodes.count; i++)
+    static uint64_t next_serial = 1;
+    uint64_t first_serial = next_serial;
+    next_serial += graph->nodes.count;
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        Operation operation = node_at(graph, i)->operation;
+        operation.place = node_at(graph, i)->place;
+        operation.place.serial += first_serial;
+        operation.place.unordered &= i < 64 ? (UINT64_C(1) << i) - 1 : UINT64_MAX;
+        if (operation.place.unordered)
+            execution_note_unordered_work();
         if (!node_at(graph, i)->disabled)
-            enqueue_operation(&node_at(graph, i)->operation, stream);
+            enqueue_operation(&operation, stream);
+    }
 }
 
 static bool holds_memory_from_last_launch(const Graph *graph) {

@@ -20,6 +20,7 @@ enum { MOST_ROWS = 1 << 14, REASON_BYTES = 512, LARGEST_HELD_OUTPUT = 8 << 20 };
 struct Execution {
     KernelHost host; /* first, since the engine passes it back */
     Submission *submission;
+    GraphPlace place;
     void *kernel; /* a handle */
     char *symbol;
     PtxConfiguration configuration;
@@ -28,7 +29,7 @@ struct Execution {
     uint64_t spent, step_began, next_progress;
 };
 
-static bool has_several_streams, has_lost_track;
+static bool has_unordered_work, has_lost_track;
 static struct {
     char *text;
     size_t length;
@@ -44,12 +45,16 @@ bool execution_runs_kernels(void) {
     return !observer() || !observer()->skips_kernels;
 }
 
-void execution_note_second_stream(void) {
-    has_several_streams = true;
+uint32_t execution_origin(void) {
+    return observer() ? observer()->origin() : 0;
+}
+
+void execution_note_unordered_work(void) {
+    has_unordered_work = true;
 }
 
 static bool wants_footprints(void) {
-    return has_several_streams && observer() && observer()->wants_footprints;
+    return has_unordered_work && observer() && observer()->wants_footprints;
 }
 
 static uint64_t now(void) {
@@ -80,6 +85,7 @@ Execution *execution_create(const Operation *operation, Context *context) {
     Execution *execution = must_allocate(sizeof *execution);
     execution->host.context = context;
     execution->submission = observer() ? observer()->hold(is_kernel) : NULL;
+    execution->place = operation->place;
     execution->has_clusters = operation->has_clusters;
     if (is_kernel)
         describe_launch(execution, &operation->kernel);
@@ -95,6 +101,7 @@ static Step finish(Execution *execution, Completion completion) {
     if (completion.footprint.count)
         qsort(completion.footprint.stretches, completion.footprint.count, sizeof(Stretch), compare_stretches);
     completion.symbol = execution->symbol;
+    completion.place = execution->place;
     has_lost_track |= completion.reason != NULL;
     CallFacts call = process_step_out();
     if (observer())

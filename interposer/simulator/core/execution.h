@@ -17,8 +17,10 @@ bool execution_runs_kernels(void);
 Execution *execution_create(const Operation *operation, Context *context);
 /* Lets go of the lock meanwhile. After STEP_DONE the execution is gone. */
 Step execution_step(Execution *execution, const Operation *operation);
+/* What names the call in progress to the guard. */
+uint32_t execution_origin(void);
 /* From now on work may be unordered, so what it touches is worth noting. */
-void execution_note_second_stream(void);
+void execution_note_unordered_work(void);
 /* As a card does, what kernels have printed comes out when the host waits. */
 void execution_flush_output(void);
 

@@ -1,6 +1,7 @@
 /* Building, changing and reading graphs. Edges are stored at their later end. */
 #include "interposer/simulator/core/graphs.h"
 
+#include "interposer/simulator/core/execution.h"
 #include "interposer/simulator/core/kernels.h"
 
 #include <stdlib.h>
@@ -61,14 +62,29 @@ cudaError_t graph_create(cudaGraph_t *handle, unsigned flags) {
     return cudaSuccess;
 }
 
+static void note_dependency(GraphPlace *place, const GraphPlace *before) {
+    uint64_t gap = place->serial - before->serial - 1;
+    if (gap < 64)
+        place->unordered &= ~((~before->unordered << 1 | 1) << gap);
+}
+
+/* What a node waits for by an event or in the host's code is not followed, so it may be any earlier node. */
+static GraphPlace place_without_dependencies(const Node *node, size_t position) {
+    bool may_wait = node->operation.type == cudaGraphNodeTypeWaitEvent || node->operation.type == cudaGraphNodeTypeHost;
+    return (GraphPlace){position, may_wait ? 0 : UINT64_MAX, node->place.origin};
+}
+
 static bool clone_if_ready(Graph *clone, Node *node) {
     for (size_t i = 0; i < node->before.count; i++)
         if (!find_node(node->before.items[i])->twin)
             return false;
     Node *twin = new_node(clone, &node->operation);
     twin->original = object_handle(node);
-    for (size_t i = 0; i < node->before.count; i++)
+    twin->place = place_without_dependencies(node, clone->nodes.count - 1);
+    for (size_t i = 0; i < node->before.count; i++) {
         list_append(&twin->before, find_node(node->before.items[i])->twin);
+        note_dependency(&twin->place, &find_node(twin->before.items[i])->place);
+    }
     node->twin = object_handle(twin);
     return true;
 }
@@ -117,6 +133,7 @@ cudaError_t graph_add_node(cudaGraphNode_t *node, cudaGraph_t handle, const cuda
     TRY(valid_if(node));
     TRY(graph_check_nodes(handle, before, count));
     Node *added = new_node(graph_find(handle), operation);
+    added->place.origin = execution_origin();
     list_merge(&added->before, (void *const *)before, count);
     *node = object_handle(added);
     return cudaSuccess;

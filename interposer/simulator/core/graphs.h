@@ -20,6 +20,7 @@ typedef struct {
     List before;         /* handles */
     cudaGraphNode_t original;
     bool disabled;
+    GraphPlace place; /* but for the origin, only in a sorted clone, where the serial is its position */
     uint64_t visit;
     void *twin; /* scratch space for cloning */
 } Node;

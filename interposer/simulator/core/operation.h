@@ -3,6 +3,7 @@
 #ifndef INTERPOSER_SIMULATOR_CORE_OPERATION_H
 #define INTERPOSER_SIMULATOR_CORE_OPERATION_H
 
+#include "interposer/common/execution.h"
 #include "interposer/simulator/core/objects.h"
 
 /* A box of rows in memory. */
@@ -34,6 +35,7 @@ typedef struct {
 typedef struct {
     enum cudaGraphNodeType type;
     bool has_clusters; /* a kernel's, of several blocks */
+    GraphPlace place;
     union {
         Copy copy;
         Fill fill;

@@ -18,7 +18,7 @@ static Stream *new_stream(Context *context) {
     static uint64_t last_id;
     Stream *stream = object_create(OBJECT_STREAM, sizeof *stream, context, dispose_stream);
     if ((stream->id = ++last_id) > 1)
-        execution_note_second_stream();
+        execution_note_unordered_work();
     return stream;
 }
 

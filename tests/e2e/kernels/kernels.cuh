@@ -6,6 +6,7 @@
 
 #include <cassert>
 #include <cooperative_groups.h>
+#include <cuda_fp16.h>
 
 namespace cg = cooperative_groups;
 

@@ -213,3 +213,56 @@ SCENARIO(blocks_write_bytes_and_halves_side_by_side_or_alike) {
     run<<<4, 64>>>(KERNEL { bytes[I] = I, halves[T] = -T; });
     REQUIRE(fetch(bytes + 101) == 101 && fetch(halves + 33) == -33);
 }
+
+SCENARIO(maximum_is_cleared_by_the_first_block) {
+    Owned own;
+    int *most = own.counting(2) + 1;
+    run<<<4, 32>>>(KERNEL {
+        if (I == 0)
+            *most = -1;
+        __syncthreads();
+        atomicMax(most, I); // finds: kernel-race
+    });
+}
+
+SCENARIO(maximum_of_the_grid_is_read_after_a_barrier) {
+    Owned own;
+    int *most = own.zeros(2), *out = own.fresh(128);
+    run<<<4, 32>>>(KERNEL {
+        atomicMax(&most[T % 2], I);
+        __syncthreads();
+        out[I] = most[T % 2]; // finds: kernel-race
+    });
+}
+
+SCENARIO(distances_are_read_while_others_lower_them) {
+    Owned own;
+    int *distances = own.counting(64);
+    run<<<2, 32>>>(KERNEL { atomicMin(&distances[63 - I], distances[I] + 100); });
+    REQUIRE(fetch(distances + 9) == 9);
+}
+
+// As libcu++ and PyTorch do it, by a swap of the word around the byte.
+static __device__ __forceinline__ void count_in_a_byte(unsigned char *byte, bool subtracts) {
+    size_t place = (size_t)byte & 3, shift = 8 * place;
+    unsigned *word = subtracts ? (unsigned *)(byte - place) : (unsigned *)((size_t)byte & ~(size_t)3);
+    for (unsigned seen = *word, old = ~seen; seen != old;) {
+        old = seen;
+        seen = atomicCAS(word, old, (old & ~(255u << shift)) | (((old >> shift) + 1) & 255) << shift);
+    }
+}
+
+SCENARIO(bytes_are_counted_beside_unwritten_foreign_and_absent_ones) { // only optimised
+    Owned own;
+    unsigned char *bytes = own.fresh<unsigned char>(6);
+    OK(cudaMemset(bytes + 3, 0, 2));
+    run<<<1, 96>>>(KERNEL {
+        if (T < 32)
+            count_in_a_byte(bytes + 3, true);
+        else if (T < 64)
+            count_in_a_byte(bytes + 4, false);
+        else if (T == 64)
+            bytes[5] = 7;
+    });
+    REQUIRE(fetch(bytes + 3) == 32 && fetch(bytes + 4) == 32 && fetch(bytes + 5) == 7);
+}

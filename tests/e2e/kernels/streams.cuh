@@ -121,3 +121,46 @@ SCENARIO(branches_of_a_graph_add_atomically) {
     OK(cudaGraphExecDestroy(executable));
     OK(cudaEventDestroy(event));
 }
+
+SCENARIO(branches_of_a_graph_overlap_in_one_element) {
+    Owned own;
+    Stream one, other;
+    int *values = own.zeros(256);
+    cudaEvent_t event;
+    OK(cudaEventCreate(&event));
+    OK(cudaStreamBeginCapture(one, cudaStreamCaptureModeGlobal));
+    count_up<<<1, 32, 0, one>>>(values);
+    OK(cudaEventRecord(event, one));
+    OK(cudaStreamWaitEvent(other, event));
+    for (int i = 0; i < 100; i++)
+        write_every_other<<<1, 32, 0, one>>>(values, 0);
+    write_every_other<<<1, 32, 0, other>>>(values, 1);
+    write_every_other<<<1, 32, 0, other>>>(values, 62); // finds: stream-race
+    OK(cudaEventRecord(event, other));
+    OK(cudaStreamWaitEvent(one, event));
+    count_up<<<1, 32, 0, one>>>(values);
+    cudaGraphExec_t executable = instance_of_capture(one);
+    OK(cudaGraphLaunch(executable, one));
+    OK(cudaDeviceSynchronize());
+    OK(cudaGraphExecDestroy(executable));
+    OK(cudaEventDestroy(event));
+}
+
+SCENARIO(nodes_lack_an_edge) {
+    Owned own;
+    int *values = own.zeros(32);
+    void *arguments[] = {&values};
+    cudaKernelNodeParams kernel = {(void *)count_up, 1, 32, 0, arguments};
+    cudaGraph_t graph;
+    cudaGraphNode_t first, second, third;
+    cudaGraphExec_t executable;
+    OK(cudaGraphCreate(&graph, 0));
+    OK(cudaGraphAddKernelNode(&first, graph, nullptr, 0, &kernel));
+    OK(cudaGraphAddKernelNode(&second, graph, &first, 1, &kernel));
+    OK(cudaGraphAddKernelNode(&third, graph, &first, 1, &kernel)); // finds: stream-race
+    OK(cudaGraphInstantiateWithFlags(&executable, graph, 0));
+    OK(cudaGraphLaunch(executable, 0));
+    OK(cudaDeviceSynchronize());
+    OK(cudaGraphExecDestroy(executable));
+    OK(cudaGraphDestroy(graph));
+}

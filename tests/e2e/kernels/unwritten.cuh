@@ -108,3 +108,20 @@ SCENARIO(bit_fields_are_set_in_fresh_memory) {
     run<<<1, 32>>>(KERNEL { out[T] = packed[T].low + packed[T].middle + packed[T].high; });
     REQUIRE(fetch(out + 2) == 8);
 }
+
+SCENARIO(last_pair_of_halves_is_half_written) { // only optimised
+    Owned own;
+    __half *in = own.fresh<__half>(2);
+    float *out = own.fresh<float>(1);
+    run<<<1, 1>>>(KERNEL { in[0] = __float2half(3); });
+    run<<<1, 1>>>(KERNEL { *out = __low2float(__hadd2(*(__half2 *)in, *(__half2 *)in)); });
+    REQUIRE(fetch(out) == 6);
+}
+
+SCENARIO(unwritten_half_of_a_pair_counts) {
+    Owned own;
+    __half *in = own.fresh<__half>(2);
+    float *out = own.fresh<float>(1);
+    run<<<1, 1>>>(KERNEL { in[0] = __float2half(3); });
+    run<<<1, 1>>>(KERNEL { *out = __high2float(__hadd2(*(__half2 *)in, *(__half2 *)in)); }); // finds: uninitialized-device-read
+}
