@@ -2,7 +2,7 @@
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 file(GLOB_RECURSE ptx_sources CONFIGURE_DEPENDS *.c)
 set(front_sources ${ptx_sources})
-list(FILTER front_sources INCLUDE REGEX "/ptx/(syntax/|decode/|arena)")
+list(FILTER front_sources INCLUDE REGEX "/ptx/(syntax/|program/|decode/|arena)")
 list(REMOVE_ITEM ptx_sources ${front_sources})
 add_library(ptx_front OBJECT ${front_sources})
 target_compile_options(ptx_front PRIVATE -fno-strict-aliasing)

@@ -1,5 +1,5 @@
 /* Logic, shifts, fields and moves, for one lane. */
-#include "interposer/ptx/decode/instruction.h"
+#include "interposer/ptx/program/instruction.h"
 
 static unsigned width(const Instruction *instruction) {
     return type_bits(instruction->types[0]);

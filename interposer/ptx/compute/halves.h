@@ -4,7 +4,7 @@
 #define INTERPOSER_PTX_COMPUTE_HALVES_H
 
 #include "interposer/ptx/compute/formats.h"
-#include "interposer/ptx/compute/lanes.h"
+#include "interposer/ptx/program/lanes.h"
 
 #include <math.h>
 

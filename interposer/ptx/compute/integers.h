@@ -2,7 +2,7 @@
 #ifndef INTERPOSER_PTX_COMPUTE_INTEGERS_H
 #define INTERPOSER_PTX_COMPUTE_INTEGERS_H
 
-#include "interposer/ptx/decode/instruction.h"
+#include "interposer/ptx/program/instruction.h"
 
 #include <string.h>
 

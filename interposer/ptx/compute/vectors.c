@@ -3,7 +3,8 @@
 #include "interposer/ptx/compute/float_mode.h"
 #include "interposer/ptx/compute/formats.h"
 #include "interposer/ptx/compute/halves.h"
-#include "interposer/ptx/run/machine.h"
+#include "interposer/ptx/compute/handlers.h"
+#include "interposer/ptx/machine/machine.h"
 
 #include <math.h>
 

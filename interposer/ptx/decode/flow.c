@@ -1,7 +1,7 @@
 /* A warp always runs its lanes that are furthest behind, and joins those that reach the same operation. They meet at
  * the end of a branch or a loop only if that comes after all its parts, which nvcc's own order does not promise. So
  * blocks are sorted such that only a loop's way back leads upwards, and a loop is finished before what follows it. */
-#include "interposer/ptx/decode/program.h"
+#include "interposer/ptx/decode/draft.h"
 
 #include <string.h>
 

@@ -1,6 +1,7 @@
 /* Links a kernel: decodes each function that it may call, and gives every term that is no register a row. */
-#include "interposer/ptx/decode/program.h"
+#include "interposer/ptx/decode/draft.h"
 
+#include "interposer/ptx/compute/handlers.h"
 #include "interposer/ptx/run/handlers.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* PTX has thousands of registers in a function, of which few are live at once. Sharing places keeps a warp's frame in
  * the processor's cache. A register holds its place from the first to the last instruction at which it may be live.
  * Lanes at different instructions do not disturb each other, since a place only ever holds one class of register. */
-#include "interposer/ptx/decode/program.h"
+#include "interposer/ptx/decode/draft.h"
 
 typedef struct {
     uint32_t first, last;    /* instructions, from 1; 0 for a register that is never named */

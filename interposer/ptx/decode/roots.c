@@ -3,7 +3,7 @@
  *
  * nvcc puts all of a function's local variables in one array, and takes the address of each by an add.u64 to that
  * array's. Other pointer arithmetic is add.s64. */
-#include "interposer/ptx/decode/program.h"
+#include "interposer/ptx/decode/draft.h"
 
 #include <stdlib.h>
 #include <string.h>

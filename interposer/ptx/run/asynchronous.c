@@ -1,9 +1,9 @@
 /* Asynchronous copies, which are done as soon as they are asked for, and the barriers in shared memory that they
  * signal. */
+#include "interposer/ptx/machine/written.h"
 #include "interposer/ptx/run/memory.h"
 #include "interposer/ptx/watch/copies.h"
 #include "interposer/ptx/watch/order.h"
-#include "interposer/ptx/watch/written.h"
 
 /* A thread's arrival gives it the state as it was before. */
 typedef union {

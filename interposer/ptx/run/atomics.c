@@ -2,12 +2,13 @@
  * there. */
 #include "interposer/ptx/compute/formats.h"
 #include "interposer/ptx/compute/integers.h"
+#include "interposer/ptx/machine/written.h"
+#include "interposer/ptx/run/memory.h"
 #include "interposer/ptx/watch/footprint.h"
 #include "interposer/ptx/watch/incidents.h"
 #include "interposer/ptx/watch/order.h"
 #include "interposer/ptx/watch/races.h"
 #include "interposer/ptx/watch/taint.h"
-#include "interposer/ptx/watch/written.h"
 
 /* In global memory the card flushes subnormal floats. */
 static uint64_t combine_reals(const Instruction *instruction, uint64_t old, uint64_t operand, bool is_shared) {

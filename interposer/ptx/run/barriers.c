@@ -1,4 +1,5 @@
 /* A block's barriers. As on the card they count warps, and a warp has arrived when all its living lanes have. */
+#include "interposer/ptx/run/memory.h"
 #include "interposer/ptx/watch/incidents.h"
 #include "interposer/ptx/watch/order.h"
 

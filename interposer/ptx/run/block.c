@@ -2,11 +2,6 @@
 #include "interposer/ptx/run/memory.h"
 #include "interposer/ptx/watch/order.h"
 
-void coordinates_of(uint64_t index, const unsigned extent[3], unsigned coordinates[3]) {
-    for (int axis = 0; axis < 3; index /= extent[axis++])
-        coordinates[axis] = (unsigned)(index % extent[axis]);
-}
-
 /* Most indices lie in the first row, and dividing is slow. */
 static uint64_t coordinate(uint64_t index, const unsigned extent[3], unsigned axis) {
     for (unsigned inner = 0; inner < axis && index; inner++)

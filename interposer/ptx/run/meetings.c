@@ -1,5 +1,6 @@
 /* Shuffles, votes and the other operations for which lanes of a warp meet. Each lane names in a mask those that it
  * waits for, and they may come by different instructions of the same kind. */
+#include "interposer/ptx/run/memory.h"
 #include "interposer/ptx/watch/incidents.h"
 #include "interposer/ptx/watch/order.h"
 #include "interposer/ptx/watch/taint.h"

@@ -1,12 +1,12 @@
 /* Accesses in general: with lanes in several objects, in none, or at unwritten bytes. */
 #include "interposer/ptx/run/memory.h"
 
+#include "interposer/ptx/machine/written.h"
 #include "interposer/ptx/watch/copies.h"
 #include "interposer/ptx/watch/footprint.h"
 #include "interposer/ptx/watch/incidents.h"
 #include "interposer/ptx/watch/races.h"
 #include "interposer/ptx/watch/taint.h"
-#include "interposer/ptx/watch/written.h"
 
 /* A card lets a kernel get away with a short overrun, and then so does the engine, to find what else is wrong. */
 enum { LONGEST_SURVIVED_OVERRUN = 1 << 16 };
@@ -202,4 +202,18 @@ bool memory_peek(Warp *warp, unsigned lane, uint64_t address, void *data, unsign
     else
         copy_number(data, view->bytes + (address - view->start), bytes);
     return true;
+}
+
+void view_forget_contents(View *view) {
+    if (view->written)
+        written_forget(view->written);
+    heap_give(view->origins);
+    view->origins = NULL;
+}
+
+void view_clear(View *view) {
+    races_clear_view(view);
+    footprint_clear_view(view);
+    heap_give(view->copiers);
+    heap_give(view->origins);
 }

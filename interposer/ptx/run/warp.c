@@ -1,6 +1,6 @@
 /* Which lanes run next: those in the deepest call, and of those the ones furthest behind. They stop where other lanes
  * wait, and join them. Lanes that spin on memory are made to rest, so that those which they wait for can run. */
-#include "interposer/ptx/run/machine.h"
+#include "interposer/ptx/run/turns.h"
 
 #include "interposer/ptx/watch/copies.h"
 #include "interposer/ptx/watch/taint.h"

@@ -4,7 +4,7 @@
  * A worker runs one block to its end, unless that stalls. When all its blocks have stalled it takes on as many again,
  * up to what a card holds at once, so that blocks which wait for each other come to run together. */
 #include "interposer/ptx/compute/float_mode.h"
-#include "interposer/ptx/run/machine.h"
+#include "interposer/ptx/run/turns.h"
 
 #include <sched.h>
 #include <signal.h>

@@ -4,7 +4,7 @@
 #ifndef INTERPOSER_PTX_WATCH_COPIES_H
 #define INTERPOSER_PTX_WATCH_COPIES_H
 
-#include "interposer/ptx/run/memory.h"
+#include "interposer/ptx/machine/span.h"
 
 void copies_begin(Warp *warp, const Span *span);
 void copies_commit(Warp *warp);

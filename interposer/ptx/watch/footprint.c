@@ -1,6 +1,6 @@
 #include "interposer/ptx/watch/footprint.h"
 
-#include "interposer/ptx/watch/bitmap.h"
+#include "interposer/ptx/machine/bitmap.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef INTERPOSER_PTX_WATCH_FOOTPRINT_H
 #define INTERPOSER_PTX_WATCH_FOOTPRINT_H
 
-#include "interposer/ptx/run/memory.h"
+#include "interposer/ptx/machine/span.h"
 
 void footprint_add(const Span *span, Deed deed);
 void footprint_flag(const Span *span, Deed deed);

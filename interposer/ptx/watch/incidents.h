@@ -3,7 +3,7 @@
 #ifndef INTERPOSER_PTX_WATCH_INCIDENTS_H
 #define INTERPOSER_PTX_WATCH_INCIDENTS_H
 
-#include "interposer/ptx/run/memory.h"
+#include "interposer/ptx/machine/span.h"
 
 typedef struct {
     const Instruction *instruction; /* NULL if it is not known */

@@ -1,6 +1,6 @@
 #include "interposer/ptx/watch/order.h"
 
-#include "interposer/ptx/watch/written.h"
+#include "interposer/ptx/machine/written.h"
 
 /* Time begins at 1, so that no stamp is 0 and a release is never at 0. */
 void order_start(Block *block) {

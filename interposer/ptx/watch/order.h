@@ -7,7 +7,7 @@
 #ifndef INTERPOSER_PTX_WATCH_ORDER_H
 #define INTERPOSER_PTX_WATCH_ORDER_H
 
-#include "interposer/ptx/run/machine.h"
+#include "interposer/ptx/machine/machine.h"
 
 /* How many blocks a stamp tells apart. */
 enum { STAMPED_BLOCK_BITS = 24 };

@@ -2,7 +2,7 @@
 #ifndef INTERPOSER_PTX_WATCH_RACES_H
 #define INTERPOSER_PTX_WATCH_RACES_H
 
-#include "interposer/ptx/run/memory.h"
+#include "interposer/ptx/machine/span.h"
 
 void races_prepare(PtxLaunch *launch);
 void races_finish(PtxLaunch *launch);

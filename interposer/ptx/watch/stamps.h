@@ -8,7 +8,7 @@
 #ifndef INTERPOSER_PTX_WATCH_STAMPS_H
 #define INTERPOSER_PTX_WATCH_STAMPS_H
 
-#include "interposer/ptx/run/memory.h"
+#include "interposer/ptx/machine/span.h"
 
 typedef uint64_t Stamp;
 

@@ -3,8 +3,8 @@
  * keeps its origin, since libraries work on the unused end of a tile and then drop it. */
 #include "interposer/ptx/watch/taint.h"
 
+#include "interposer/ptx/machine/written.h"
 #include "interposer/ptx/watch/incidents.h"
-#include "interposer/ptx/watch/written.h"
 
 static Taint *taint_of(const Warp *warp, const Term *term) {
     const Frame *frame = warp->frame;

@@ -3,7 +3,7 @@
 #ifndef INTERPOSER_PTX_WATCH_TAINT_H
 #define INTERPOSER_PTX_WATCH_TAINT_H
 
-#include "interposer/ptx/run/memory.h"
+#include "interposer/ptx/machine/span.h"
 
 /* Of one register. */
 typedef struct Taint {

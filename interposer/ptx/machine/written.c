@@ -1,6 +1,6 @@
-#include "interposer/ptx/watch/written.h"
+#include "interposer/ptx/machine/written.h"
 
-#include "interposer/ptx/watch/bitmap.h"
+#include "interposer/ptx/machine/bitmap.h"
 
 uint32_t written_missing(const Span *span, unsigned lane) {
     const PtxWritten *written = span->view->written;

@@ -1,11 +1,9 @@
 /* From an address to the object that it is in. The host keeps its objects far apart, so an address just outside one is
  * an overrun of that one. */
-#include "interposer/ptx/run/memory.h"
+#include "interposer/ptx/machine/span.h"
 
 #include "interposer/common/processor.h"
-#include "interposer/ptx/watch/footprint.h"
-#include "interposer/ptx/watch/races.h"
-#include "interposer/ptx/watch/written.h"
+#include "interposer/ptx/machine/written.h"
 
 enum { RECENT_SHIFT = 16 };
 
@@ -106,18 +104,4 @@ View *view_of_roots(Warp *warp, const Instruction *instruction, bool *is_start) 
 void memory_forget_views(Worker *worker) {
     memset(worker->views, 0, worker->launch->kernel->sites.count * sizeof(View *));
     memset(worker->recent_views, 0, sizeof worker->recent_views);
-}
-
-void view_forget_contents(View *view) {
-    if (view->written)
-        written_forget(view->written);
-    heap_give(view->origins);
-    view->origins = NULL;
-}
-
-void view_clear(View *view) {
-    races_clear_view(view);
-    footprint_clear_view(view);
-    heap_give(view->copiers);
-    heap_give(view->origins);
 }

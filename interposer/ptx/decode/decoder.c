@@ -1,6 +1,9 @@
 /* A mnemonic is matched to the first form that allows all its words, so a word that nothing here knows of is refused
  * and never ignored. */
-#include "interposer/ptx/decode/instruction.h"
+#include "interposer/ptx/decode/decoder.h"
+
+#include "interposer/ptx/compute/handlers.h"
+#include "interposer/ptx/run/handlers.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,29 +17,6 @@ typedef struct {
 } Spelling;
 
 static const Form refused = {"", "", "", .run = run_unsupported, .traits = TRAIT_ENDS};
-
-static bool is_listed(const char *list, Text word, const char *separators) {
-    for (const char *at = list; *at; at += *at != '\0') {
-        size_t length = strcspn(at, separators);
-        if (length == word.length && memcmp(at, word.start, length) == 0)
-            return true;
-        at += length;
-    }
-    return false;
-}
-
-bool list_names(const char *list, Text word) {
-    return is_listed(list, word, " ");
-}
-
-uint32_t instruction_operand(const Instruction *instruction, unsigned group, const Term **first) {
-    uint32_t count = 0;
-    *first = NULL;
-    EACH_TERM (term, instruction)
-        if (term->group == group && count++ == 0)
-            *first = term;
-    return count;
-}
 
 void instruction_refuse(Instruction *instruction, const char *what) {
     *instruction =
@@ -75,7 +55,7 @@ static bool suits(const Form *form, const Spelling *spelling) {
         wanted += *at == '.';
     for (int i = 1; i < spelling->count; i++) {
         Text word = undotted(spelling->words[i]);
-        if (word.length && is_listed(form->name + length, word, "."))
+        if (word.length && list_has_word(form->name + length, word, "."))
             wanted--;
         else if (!list_names(form->words, word) && !is_cache_advice(form, spelling->words[i]))
             return false;

@@ -1,8 +1,8 @@
 /* Loops over a warp's 32 lanes, in plain C that the compiler turns into vector instructions. */
-#ifndef INTERPOSER_PTX_COMPUTE_LANES_H
-#define INTERPOSER_PTX_COMPUTE_LANES_H
+#ifndef INTERPOSER_PTX_PROGRAM_LANES_H
+#define INTERPOSER_PTX_PROGRAM_LANES_H
 
-#include "interposer/ptx/decode/program.h"
+#include "interposer/ptx/program/program.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Which bytes have been written. An object that is written from its start on, as most are, costs one comparison. */
-#ifndef INTERPOSER_PTX_WATCH_WRITTEN_H
-#define INTERPOSER_PTX_WATCH_WRITTEN_H
+#ifndef INTERPOSER_PTX_MACHINE_WRITTEN_H
+#define INTERPOSER_PTX_MACHINE_WRITTEN_H
 
-#include "interposer/ptx/run/memory.h"
+#include "interposer/ptx/machine/span.h"
 
 Mask written_search(const Span *span);
 

@@ -1,8 +1,8 @@
 /* A bit for each byte of an object. Several cores may change one at once. */
-#ifndef INTERPOSER_PTX_WATCH_BITMAP_H
-#define INTERPOSER_PTX_WATCH_BITMAP_H
+#ifndef INTERPOSER_PTX_MACHINE_BITMAP_H
+#define INTERPOSER_PTX_MACHINE_BITMAP_H
 
-#include "interposer/ptx/run/memory.h"
+#include "interposer/ptx/machine/span.h"
 
 static inline size_t bitmap_bytes(uint64_t size) {
     return size / 8 + 8;

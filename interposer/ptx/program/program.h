@@ -1,9 +1,9 @@
 /* A kernel, decoded: the operations of all the functions that it may call, with each operand an offset from one of a
  * few bases. Any operand is a row of 32 values, even a constant, so that an operation is one loop with no cases. */
-#ifndef INTERPOSER_PTX_DECODE_PROGRAM_H
-#define INTERPOSER_PTX_DECODE_PROGRAM_H
+#ifndef INTERPOSER_PTX_PROGRAM_PROGRAM_H
+#define INTERPOSER_PTX_PROGRAM_PROGRAM_H
 
-#include "interposer/ptx/decode/instruction.h"
+#include "interposer/ptx/program/instruction.h"
 
 /* An Operand is an offset, which is a multiple of 32, plus a class and a base. */
 typedef enum { BASE_FRAME, BASE_CONSTANTS, BASE_LAUNCH, BASE_BLOCK, BASE_WARP, BASE_COUNT } Base;
@@ -107,40 +107,8 @@ struct PtxKernel {
 
 enum { PROCESSORS = 132 };
 
-/* A function while it is decoded. Labels count instructions. */
-typedef struct {
-    Body body;
-    ARRAY(Instruction) code;
-    Arena *scratch, *lasting;
-} Draft;
-
-/* The passes, in order. */
-
-/* Replaces each register that only ever holds a constant, an argument or a special register by that. */
-void invariants_propagate(Draft *draft);
-/* Finds what each address was derived from. */
-void roots_find(Draft *draft);
-/* Puts the code in an order in which lanes that part ways meet again. */
-void flow_arrange(Draft *draft, Decoder *decoder);
-/* Gives each register a place in the frame, shared with others that are not live at the same time. */
-void registers_place(Draft *draft, Routine *routine);
-
 /* NULL for one that is not supported. */
 const Special *special_named(const char *name);
-
-/* The code in basic blocks. */
-typedef struct {
-    uint32_t start, end;
-    ARRAY(uint32_t) successors;
-    ARRAY(uint32_t) predecessors;
-} Basic;
-
-typedef struct {
-    ARRAY(Basic) blocks;
-    uint32_t *block_at; /* for each instruction */
-} Flow;
-
-Flow flow_of(const Draft *draft);
 
 /* Of the instruction's addresses, the one that it stores to if it stores. NULL if it has none. */
 static inline const Term *address_of(const Instruction *instruction) {

@@ -1,4 +1,4 @@
-#include "interposer/ptx/watch/bitmap.h"
+#include "interposer/ptx/machine/bitmap.h"
 
 uint8_t *bitmap_need(uint8_t **bitmap, uint64_t size) {
     uint8_t *known = __atomic_load_n(bitmap, __ATOMIC_ACQUIRE);

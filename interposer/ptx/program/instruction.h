@@ -1,7 +1,7 @@
 /* What an instruction is: a form, which says how it is spelled and carried out, and the words and terms given to it.
  * Each file that carries instructions out has the table of their forms. */
-#ifndef INTERPOSER_PTX_DECODE_INSTRUCTION_H
-#define INTERPOSER_PTX_DECODE_INSTRUCTION_H
+#ifndef INTERPOSER_PTX_PROGRAM_INSTRUCTION_H
+#define INTERPOSER_PTX_PROGRAM_INSTRUCTION_H
 
 #include "interposer/ptx/syntax/function.h"
 
@@ -68,11 +68,6 @@ typedef struct {
     Compute *second;                                 /* gives the predicate after the bar, or the carry */
     bool (*accepts)(const Instruction *instruction); /* further conditions */
 } Form;
-
-/* Each ends in a zeroed row. */
-extern const Form integer_forms[], bit_forms[], real_forms[], comparison_forms[], conversion_forms[], control_forms[],
-    barrier_forms[], meeting_forms[], transfer_forms[], atomic_forms[], asynchronous_forms[], matrix_forms[],
-    texture_forms[];
 
 /* What a pointer may have been derived from. */
 typedef struct {
@@ -158,24 +153,8 @@ static inline bool instruction_is(const Instruction *instruction, const char *na
 
 /* The terms of one operand. Gives how many they are. */
 uint32_t instruction_operand(const Instruction *instruction, unsigned group, const Term **first);
-/* Whether a list with spaces between has the word. */
+/* Whether a list has the word: one with these separators, or with spaces. */
+bool list_has_word(const char *list, Text word, const char *separators);
 bool list_names(const char *list, Text word);
-
-typedef struct {
-    Arena *lasting, *scratch;
-    Table mnemonics; /* to an Instruction without terms */
-    Body *body;
-    uint32_t carry; /* the register that stands for the carry flag, plus one */
-} Decoder;
-
-/* What cannot be decoded becomes an instruction that stops the kernel, should a thread reach it. */
-Instruction instruction_decode(Decoder *decoder, const Statement *statement);
-void instruction_refuse(Instruction *instruction, const char *what);
-
-/* The loops that can carry out a mnemonic for all lanes at once; and of those the one that suits the operands, or else
- * run_by_lane. */
-uint64_t vectors_named(Text mnemonic);
-Handler *vectors_choose(const Instruction *instruction);
-Handler run_by_lane, run_unsupported;
 
 #endif
