@@ -107,7 +107,12 @@ struct Block {
     Block *next;
 };
 
-enum { RECENT_VIEWS = 256, RECENT_INCIDENTS = 64 };
+enum { RECENT_VIEWS = 256, RECENT_INCIDENTS = 64, RECENT_TEXTURES = 13 /* a prime, for handles at any spacing */ };
+
+typedef struct {
+    uint64_t handle;
+    PtxTexture texture;
+} KnownTexture;
 
 struct Worker {
     _Alignas(32) char apart[128]; /* from the cache lines of what lies before it */
@@ -120,6 +125,7 @@ struct Worker {
     bool is_idle;
     View **views; /* by site: what it accessed last */
     View *recent_views[RECENT_VIEWS];
+    KnownTexture recent_textures[RECENT_TEXTURES];
     uint64_t recent_incidents[RECENT_INCIDENTS];
     char *shadow, *shadow_end; /* room for pages of stamps */
     struct Slab *slabs;

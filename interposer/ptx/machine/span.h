@@ -127,16 +127,6 @@ INLINE void span_make_solid(Span *span, uint32_t first) {
     span->is_solid = true;
 }
 
-/* Each size is spelled out so that it is one instruction, which other cores see whole. */
-INLINE void copy_number(void *to, const void *from, unsigned bytes) {
-    switch (bytes) {
-    case 1: memcpy(to, from, 1); break;
-    case 2: memcpy(to, from, 2); break;
-    case 4: memcpy(to, from, 4); break;
-    default: memcpy(to, from, 8);
-    }
-}
-
 typedef char Widest __attribute__((vector_size(WIDEST_ACCESS), aligned(1)));
 
 INLINE void copy_element(void *to, const void *from, unsigned bytes) {

@@ -104,4 +104,5 @@ View *view_of_roots(Warp *warp, const Instruction *instruction, bool *is_start) 
 void memory_forget_views(Worker *worker) {
     memset(worker->views, 0, worker->launch->kernel->sites.count * sizeof(View *));
     memset(worker->recent_views, 0, sizeof worker->recent_views);
+    memset(worker->recent_textures, 0, sizeof worker->recent_textures);
 }

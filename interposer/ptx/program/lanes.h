@@ -152,4 +152,14 @@ static inline void row_fill(char *base, Operand operand, uint64_t value) {
     row_store(base, operand, values, ALL_LANES);
 }
 
+/* Each size is spelled out so that it is one instruction, which other cores see whole. */
+INLINE void copy_number(void *to, const void *from, unsigned bytes) {
+    switch (bytes) {
+    case 1: memcpy(to, from, 1); break;
+    case 2: memcpy(to, from, 2); break;
+    case 4: memcpy(to, from, 4); break;
+    default: memcpy(to, from, 8);
+    }
+}
+
 #endif
