@@ -1,9 +1,10 @@
-/* A finding as a JSON record. JSON holds only Unicode, so a path or an edit that is not UTF-8 is given twice: readably,
- * and percent-encoded under the same key with "_bytes" appended. */
+/* JSON holds only Unicode, so a path or an edit that is not UTF-8 is given twice: readably, and percent-encoded under
+ * the same key with "_bytes" appended. */
+#include "report/finding_json.h"
+
 #include "report/error.h"
 #include "report/escape.h"
 #include "report/files.h"
-#include "report/report.h"
 #include "report/rule_set.h"
 
 static void set_text(json_t *object, const char *key, const char *text) {

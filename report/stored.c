@@ -3,8 +3,8 @@
 #include "report/error.h"
 #include "report/escape.h"
 #include "report/files.h"
+#include "report/finding_json.h"
 #include "report/record_shape.h"
-#include "report/report.h"
 #include "report/summary.h"
 
 static void free_report(void *data) {

@@ -15,6 +15,7 @@
 #include "analyzer/project/units/summary.h"
 #include "analyzer/project/units/unit.h"
 #include "analyzer/project/workers/pool.h"
+#include "report/finding_json.h"
 
 #include <pthread.h>
 #include <string.h>

@@ -13,7 +13,7 @@
 #include "analyzer/project/units/summary.h"
 #include "analyzer/project/units/unit.h"
 #include "report/error.h"
-#include "report/merge.h"
+#include "report/manager/merge.h"
 #include "report/stored.h"
 
 #include <string.h>

@@ -4,7 +4,7 @@
 #define INTERPOSER_LAUNCHER_COVERAGE_H
 
 #include "interposer/channel/protocol.h"
-#include "report/report.h"
+#include "report/manager/report.h"
 
 typedef struct Coverage Coverage;
 

@@ -3,7 +3,7 @@
 #define INTERPOSER_LAUNCHER_KERNELS_H
 
 #include "interposer/channel/protocol.h"
-#include "report/report.h"
+#include "report/manager/report.h"
 
 typedef struct Kernels Kernels;
 

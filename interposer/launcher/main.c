@@ -1,7 +1,7 @@
 /* cudaguard: run the program with the guard preloaded, collect from its process tree, and report. */
 #include "interposer/launcher/coverage.h"
 #include "interposer/launcher/supervisor.h"
-#include "report/merge.h"
+#include "report/manager/merge.h"
 
 #include <locale.h>
 

@@ -2,7 +2,7 @@
 #ifndef INTERPOSER_LAUNCHER_OPTIONS_H
 #define INTERPOSER_LAUNCHER_OPTIONS_H
 
-#include "report/report.h"
+#include "report/manager/report.h"
 
 typedef struct {
     gboolean simulate;

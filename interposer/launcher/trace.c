@@ -3,7 +3,7 @@
 #include "report/error.h"
 #include "report/escape.h"
 #include "report/files.h"
-#include "report/output.h"
+#include "report/manager/output.h"
 #include "report/write.h"
 
 #include <errno.h>

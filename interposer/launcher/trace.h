@@ -2,7 +2,7 @@
 #ifndef INTERPOSER_LAUNCHER_TRACE_H
 #define INTERPOSER_LAUNCHER_TRACE_H
 
-#include "report/report.h"
+#include "report/manager/report.h"
 
 typedef struct Trace Trace;
 

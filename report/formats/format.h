@@ -2,9 +2,10 @@
 #ifndef REPORT_FORMATS_FORMAT_H
 #define REPORT_FORMATS_FORMAT_H
 
-#include "report/report.h"
+#include "report/finding.h"
 #include "report/sources.h"
 #include "report/summary.h"
+#include "report/timeline.h"
 
 typedef struct {
     Tool tool;

@@ -2,6 +2,7 @@
 #include "report/escape.h"
 #include "report/formats/format.h"
 #include "report/formats/html_assets.h"
+#include "rules/api.h"
 
 static const char *kind_of(const ApiFunction *function) {
     switch (function ? function->action : API_OTHER) {

@@ -1,5 +1,6 @@
 /* JSON Lines: the findings, the tool's own records, and last the summary, which shows that the report is whole. */
 #include "report/escape.h"
+#include "report/finding_json.h"
 #include "report/formats/format.h"
 
 static void append_record(GString *out, json_t *record) {

@@ -2,7 +2,7 @@
 #ifndef ANALYZER_PROJECT_SETTINGS_OPTIONS_H
 #define ANALYZER_PROJECT_SETTINGS_OPTIONS_H
 
-#include "report/report.h"
+#include "report/manager/report.h"
 
 typedef struct {
     char **paths;          /* never NULL; may be empty */

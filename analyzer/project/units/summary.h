@@ -3,7 +3,7 @@
 #define ANALYZER_PROJECT_UNITS_SUMMARY_H
 
 #include "analyzer/project/units/coverage.h"
-#include "report/report.h"
+#include "report/manager/report.h"
 
 /* Something that discovery has to say. Shards carry these, so that a merged report says it too. */
 typedef struct {

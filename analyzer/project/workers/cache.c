@@ -6,7 +6,7 @@
 #include "analyzer/project/files/paths.h"
 #include "analyzer/project/settings/limits.h"
 #include "report/error.h"
-#include "report/report.h"
+#include "report/manager/report.h"
 
 #include <errno.h>
 #include <fcntl.h>

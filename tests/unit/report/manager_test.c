@@ -1,5 +1,6 @@
 /* From report_add to the text and the outcome. */
-#include "report/merge.h"
+#include "report/finding_json.h"
+#include "report/manager/merge.h"
 #include "tests/unit/report/support.h"
 
 static void text_shows_the_line_the_story_and_the_remedy(G_GNUC_UNUSED void **state) {

@@ -3,7 +3,7 @@
 #define TESTS_UNIT_REPORT_SUPPORT_H
 
 #include "report/escape.h"
-#include "report/report.h"
+#include "report/manager/report.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,4 +1,4 @@
-#include "report/output.h"
+#include "report/manager/output.h"
 
 #include "report/write.h"
 #include "rules/rank.h"

@@ -1,16 +1,17 @@
 /* The error manager. A finding is regraded, suppressed or counted as a repeat when it arrives; at the end the rest are
  * put in order, identified, held against the baseline, fixed if so asked, and handed to a format. */
-#include "report/report.h"
+#include "report/manager/report.h"
 
 #include "report/baseline.h"
 #include "report/error.h"
 #include "report/escape.h"
 #include "report/files.h"
+#include "report/finding_json.h"
 #include "report/fix.h"
 #include "report/identity.h"
+#include "report/manager/options.h"
+#include "report/manager/output.h"
 #include "report/nolint.h"
-#include "report/options.h"
-#include "report/output.h"
 
 enum { TIMELINE_CALLS = 20000 };
 

@@ -1,6 +1,6 @@
 /* The command-line options that both tools have. */
-#ifndef REPORT_OPTIONS_H
-#define REPORT_OPTIONS_H
+#ifndef REPORT_MANAGER_OPTIONS_H
+#define REPORT_MANAGER_OPTIONS_H
 
 #include "report/formats/format.h"
 #include "report/rule_set.h"

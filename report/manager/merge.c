@@ -1,4 +1,4 @@
-#include "report/merge.h"
+#include "report/manager/merge.h"
 
 #include "report/error.h"
 #include "report/escape.h"

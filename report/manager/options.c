@@ -1,6 +1,8 @@
-#include "report/options.h"
+#include "report/manager/options.h"
 
+#include "report/config.h"
 #include "report/error.h"
+#include "report/manager/report.h"
 
 #include <unistd.h>
 

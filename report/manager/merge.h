@@ -1,9 +1,9 @@
 /* --merge: joins JSON reports, and names the ranks and shards that are not among them. The result can be merged again,
  * with the reports that it missed. */
-#ifndef REPORT_MERGE_H
-#define REPORT_MERGE_H
+#ifndef REPORT_MANAGER_MERGE_H
+#define REPORT_MANAGER_MERGE_H
 
-#include "report/report.h"
+#include "report/manager/report.h"
 
 /* cudalint analyses the code that its shards carry afresh, in the place of their findings. */
 typedef struct {

@@ -1,27 +1,18 @@
 /* The one way out for both tools: collects findings and what went unchecked, then writes them in the chosen format. */
-#ifndef REPORT_REPORT_H
-#define REPORT_REPORT_H
+#ifndef REPORT_MANAGER_REPORT_H
+#define REPORT_MANAGER_REPORT_H
 
 #include "report/config.h"
 #include "report/finding.h"
 #include "report/summary.h"
 #include "report/targets.h"
+#include "report/timeline.h"
 
 #include <jansson.h>
 
 typedef struct Report Report;
 
 typedef enum { REPORT_CLEAN, REPORT_FINDINGS, REPORT_INCOMPLETE, REPORT_FAILED } ReportOutcome;
-
-/* One call on cudaguard's timeline. */
-typedef struct {
-    guint64 time_ns;
-    int process;
-    int thread;
-    int device;
-    guint64 stream;
-    const char *call;
-} TimelineCall;
 
 Report *report_new(Tool tool);
 void report_free(Report *report);
@@ -74,9 +65,5 @@ void report_request_fixes(Report *report, bool as_diff);
 ReportOutcome report_finish(Report *report, GError **error);
 /* Tells why the tool could not work, on one line whatever a file's name holds. */
 void report_print_error(Tool tool, const GError *error);
-
-/* A finding as the record of the JSON report, and back; nothing is lost on the way. */
-json_t *finding_to_json(const Finding *finding);
-Finding *finding_from_json(const json_t *record, GError **error);
 
 #endif

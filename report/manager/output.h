@@ -1,8 +1,9 @@
 /* Where a report goes: the tool's own stream, a file, or for cudaguard one file for each process (%p) or rank (%r). */
-#ifndef REPORT_OUTPUT_H
-#define REPORT_OUTPUT_H
+#ifndef REPORT_MANAGER_OUTPUT_H
+#define REPORT_MANAGER_OUTPUT_H
 
-#include "report/options.h"
+#include "report/manager/options.h"
+#include "report/targets.h"
 
 typedef struct Output Output;
 
