@@ -47,6 +47,12 @@ char *path_checkout_root(void) {
     return root ? root : g_get_current_dir();
 }
 
+/* A time in the future comes from another machine's clock and says nothing. */
+bool file_is_newer(const struct stat *status, gint64 moment) {
+    gint64 modified = status->st_mtim.tv_sec * G_USEC_PER_SEC + status->st_mtim.tv_nsec / 1000;
+    return modified > moment && modified <= g_get_real_time();
+}
+
 char *file_read_text(const char *path, const char *what, GError **error) {
     char *text;
     gsize length;

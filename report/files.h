@@ -5,6 +5,7 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 /* The part of `path` below `folder`, or NULL when it lies elsewhere. Both are absolute. */
 const char *path_below(const char *path, const char *folder);
@@ -19,6 +20,9 @@ char *path_find_upwards(const char *path, const char *entry);
 /* What CI services take paths to be relative to: the repository around the working directory, or else that directory.
  */
 char *path_checkout_root(void);
+
+/* Whether the file was written after `moment`, in microseconds of the wall clock. */
+bool file_is_newer(const struct stat *status, gint64 moment);
 
 /* Reads a text file without its byte order mark. `what` names it in the error. */
 char *file_read_text(const char *path, const char *what, GError **error);

@@ -5,6 +5,7 @@
 #include "report/error.h"
 #include "report/escape.h"
 #include "report/files.h"
+#include "report/json_fields.h"
 #include "report/rule_set.h"
 
 static void set_text(json_t *object, const char *key, const char *text) {
@@ -119,16 +120,12 @@ json_t *finding_to_json(const Finding *finding) {
 
 /* NULL for a field that is missing or empty. */
 static const char *get_text(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
+    const char *text = field_text(object, key);
     return text && *text ? text : NULL;
 }
 
-static json_int_t get_number(const json_t *object, const char *key) {
-    return json_integer_value(json_object_get(object, key));
-}
-
 static int get_position(const json_t *object, const char *key) {
-    json_int_t number = get_number(object, key);
+    json_int_t number = field_number(object, key);
     return (int)CLAMP(number, 0, G_MAXINT / 2);
 }
 
@@ -152,7 +149,7 @@ static GArray *get_stack(Finding *owner, const json_t *object) {
     json_array_foreach(json_object_get(object, "stack"), i, frame) {
         finding_add_frame(owner, &stack,
                           (StackFrame){get_place(owner, frame), get_text(frame, "function"), get_text(frame, "module"),
-                                       (guint64)get_number(frame, "offset")});
+                                       (guint64)field_number(frame, "offset")});
     }
     return stack;
 }
@@ -167,12 +164,12 @@ static void read_story(Finding *finding, const json_t *record) {
         note->is_other_side = json_is_true(json_object_get(entry, "other_side"));
     }
     const json_t *bounds = json_object_get(record, "bounds");
-    finding->bounds = (Bounds){get_number(bounds, "offset"), (guint64)get_number(bounds, "bytes"),
-                               (guint64)get_number(bounds, "object_bytes")};
+    finding->bounds = (Bounds){field_number(bounds, "offset"), (guint64)field_number(bounds, "bytes"),
+                               (guint64)field_number(bounds, "object_bytes")};
     json_array_foreach(json_object_get(record, "edits"), i, entry) {
         g_autofree char *text = get_bytes(entry, "text");
-        finding_add_edit(finding, (Edit){get_place(finding, entry).file, (size_t)get_number(entry, "offset"),
-                                         (size_t)get_number(entry, "length"), text});
+        finding_add_edit(finding, (Edit){get_place(finding, entry).file, (size_t)field_number(entry, "offset"),
+                                         (size_t)field_number(entry, "length"), text});
     }
     const json_t *run = json_object_get(record, "run");
     if (json_is_object(run))
@@ -180,16 +177,16 @@ static void read_story(Finding *finding, const json_t *record) {
                                               .status = get_text(run, "status"),
                                               .host = get_text(run, "host"),
                                               .test = get_text(run, "test"),
-                                              .process = (int)get_number(run, "process"),
-                                              .rank = (int)get_number(run, "rank"),
-                                              .thread = (int)get_number(run, "thread"),
-                                              .device = (int)get_number(run, "device"),
-                                              .time_ns = (guint64)get_number(run, "time_ns"),
+                                              .process = (int)field_number(run, "process"),
+                                              .rank = (int)field_number(run, "rank"),
+                                              .thread = (int)field_number(run, "thread"),
+                                              .device = (int)field_number(run, "device"),
+                                              .time_ns = (guint64)field_number(run, "time_ns"),
                                               .stack = get_stack(finding, run)});
 }
 
 Finding *finding_from_json(const json_t *record, GError **error) {
-    const char *name = get_text(record, "rule"), *message = json_string_value(json_object_get(record, "message"));
+    const char *name = get_text(record, "rule"), *message = field_text(record, "message");
     RuleId rule;
     Severity severity;
     if (!name || !message || !severity_parse(get_text(record, "severity"), &severity)) {
@@ -202,7 +199,7 @@ Finding *finding_from_json(const json_t *record, GError **error) {
     }
     Finding *finding = finding_new(rule, severity, (Place){0}, get_text(record, "function"), "%s", message);
     finding->place = get_place(finding, record);
-    finding->count = (guint64)MAX(get_number(record, "count"), 1);
+    finding->count = (guint64)MAX(field_number(record, "count"), 1);
     finding->fingerprint = finding_keep(finding, get_text(record, "fingerprint"));
     finding->code = finding_keep(finding, get_text(record, "code"));
     if (g_strcmp0(get_text(record, "help"), rule_get(rule)->help) != 0)

@@ -199,9 +199,7 @@ static bool may_rewrite(const FileFix *file, gint64 started, GError **error) {
     struct stat status;
     if (stat(file->path, &status) != 0 || access(file->path, W_OK) != 0)
         return REPORT_FAIL(error, "cannot fix '%s': %s; no file was changed", file->shown, g_strerror(errno));
-    /* A time in the future comes from another machine's clock and says nothing. */
-    gint64 modified = status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
-    return modified <= started || modified > g_get_real_time() ||
+    return !file_is_newer(&status, started) ||
            REPORT_FAIL(error, "'%s' was saved during the analysis; no file was changed", file->shown);
 }
 

@@ -2,6 +2,7 @@
 
 #include "report/escape.h"
 #include "report/finding.h"
+#include "report/json_fields.h"
 #include "rules/rank.h"
 
 #include <signal.h>
@@ -293,10 +294,6 @@ void jobs_to_json(const Jobs *jobs, json_t *record) {
         json_object_set(record, "failures", failures);
 }
 
-static int number_in(const json_t *object, const char *key) {
-    return (int)json_integer_value(json_object_get(object, key));
-}
-
 /* Release 0.1.0 told how a program had ended only in these words. */
 static void add_failures_in_words(Jobs *jobs, const json_t *record) {
     static const char exited[] = "the program exited with status ", killed[] = "the program was ended by signal ";
@@ -310,8 +307,7 @@ static void add_failures_in_words(Jobs *jobs, const json_t *record) {
             add_failure(jobs, (Failure){.status = SIGNAL_BASE | (guint8)strtoul(text + strlen(killed), NULL, 10)}, -1);
     }
     json_array_foreach(json_object_get(record, "gaps"), i, entry) {
-        if (g_str_has_prefix(json_string_value(json_object_get(entry, "message")),
-                             "the rest of the run, which --timeout ended"))
+        if (g_str_has_prefix(field_text(entry, "message"), "the rest of the run, which --timeout ended"))
             add_failure(jobs, (Failure){.timed_out = true}, -1);
     }
 }
@@ -320,14 +316,15 @@ void jobs_merge_json(Jobs *jobs, const json_t *record) {
     size_t i, j;
     const json_t *entry, *rank;
     json_array_foreach(json_object_get(record, "jobs"), i, entry) {
-        Job *job = get_job(jobs, json_string_value(json_object_get(entry, "name")), number_in(entry, "size"));
+        Job *job = get_job(jobs, field_text(entry, "name"), (int)field_number(entry, "size"));
         json_array_foreach(json_object_get(entry, "ranks"), j, rank) {
             add_rank(job->ranks, (int)json_integer_value(rank));
         }
     }
     json_array_foreach(json_object_get(record, "failures"), i, entry) {
-        add_failure(jobs, (Failure){number_in(entry, "status"), json_is_true(json_object_get(entry, "timed_out"))},
-                    number_in(entry, "rank"));
+        add_failure(jobs,
+                    (Failure){(int)field_number(entry, "status"), json_is_true(json_object_get(entry, "timed_out"))},
+                    (int)field_number(entry, "rank"));
     }
     if (!json_object_get(record, "failures"))
         add_failures_in_words(jobs, record);

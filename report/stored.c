@@ -4,6 +4,7 @@
 #include "report/escape.h"
 #include "report/files.h"
 #include "report/finding_json.h"
+#include "report/json_fields.h"
 #include "report/record_shape.h"
 #include "report/summary.h"
 
@@ -28,7 +29,7 @@ static StoredReport *unfinished_report(GPtrArray *reports) {
 }
 
 bool record_is(const json_t *record, const char *type) {
-    return g_strcmp0(json_string_value(json_object_get(record, "type")), type) == 0;
+    return g_strcmp0(field_text(record, "type"), type) == 0;
 }
 
 static bool check_schema(const json_t *record, GError **error) {
@@ -61,7 +62,7 @@ static bool check_coverage(const json_t *summary, GError **error) {
     size_t i, j;
     const json_t *job, *rank;
     json_array_foreach(json_object_get(summary, "jobs"), i, job) {
-        json_int_t size = json_integer_value(json_object_get(job, "size"));
+        json_int_t size = field_number(job, "size");
         json_array_foreach(json_object_get(job, "ranks"), j, rank) {
             if (size && json_integer_value(rank) >= size)
                 return REPORT_FAIL(error, "the summary is damaged: a rank lies outside its job");
@@ -73,7 +74,7 @@ static bool check_coverage(const json_t *summary, GError **error) {
 static bool read_line(GPtrArray *reports, const char *line, GError **error) {
     json_error_t problem;
     g_autoptr(json_t) record = json_loads(line, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &problem);
-    const char *type = json_string_value(json_object_get(record, "type"));
+    const char *type = field_text(record, "type");
     if (!type)
         return REPORT_FAIL(error, "%s: %s",
                            reports->len || g_str_has_prefix(line, "{\"type\"") ? "the line is damaged or cut short"

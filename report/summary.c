@@ -1,6 +1,7 @@
 #include "report/summary.h"
 
 #include "report/escape.h"
+#include "report/json_fields.h"
 
 static void free_gap(void *data) {
     Gap *gap = data;
@@ -135,10 +136,6 @@ void summary_to_json(const Summary *summary, json_t *record) {
     jobs_to_json(summary->jobs, record);
 }
 
-static guint64 amount_of(const json_t *number) {
-    return (guint64)json_integer_value(number);
-}
-
 /* What an earlier merge said of its failed ranks is said anew, of all of them. */
 static void merge_remarks(Summary *summary, const json_t *record) {
     g_autoptr(Jobs) jobs = jobs_new();
@@ -156,16 +153,15 @@ void summary_merge_json(Summary *summary, json_t *record) {
     const char *key;
     size_t i;
     json_t *entry;
-    summary->suppressed += amount_of(json_object_get(record, "suppressed"));
-    summary->baselined += amount_of(json_object_get(record, "baselined"));
+    summary->suppressed += (guint64)field_number(record, "suppressed");
+    summary->baselined += (guint64)field_number(record, "baselined");
     json_object_foreach(json_object_get(record, "checked"), key, entry) {
-        const char *label = json_string_value(json_object_get(json_object_get(record, "labels"), key));
-        summary_count(summary, key, label ? label : key, amount_of(entry));
+        const char *label = field_text(json_object_get(record, "labels"), key);
+        summary_count(summary, key, label ? label : key, (guint64)json_integer_value(entry));
     }
     json_array_foreach(json_object_get(record, "gaps"), i, entry) {
         if (!json_is_true(json_object_get(entry, "absent_ranks")) || !json_array_size(json_object_get(record, "jobs")))
-            summary_add_gap(summary, json_string_value(json_object_get(entry, "file")),
-                            json_string_value(json_object_get(entry, "message")));
+            summary_add_gap(summary, field_text(entry, "file"), field_text(entry, "message"));
     }
     merge_remarks(summary, record);
     jobs_merge_json(summary->jobs, record);

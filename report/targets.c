@@ -109,17 +109,12 @@ void targets_protect_words(Targets *targets, char *const *words, const char *rol
     }
 }
 
-/* A time in the future comes from another machine's clock and says nothing. */
-static bool is_from_this_run(const Targets *targets, const struct stat *status) {
-    gint64 modified = status->st_mtim.tv_sec * G_USEC_PER_SEC + status->st_mtim.tv_nsec / 1000;
-    return modified > targets->started && modified <= g_get_real_time();
-}
-
 /* Why the file's contents must stay, or NULL. */
 static const char *reason_to_keep(const Targets *targets, const char *option, const Destination *file) {
     switch (content_of(file->path)) {
     case CONTENT_BASELINE: return g_str_equal(option, BASELINE_OPTION) ? NULL : "a baseline";
-    case CONTENT_PLACEHOLDER: return is_from_this_run(targets, &file->status) ? "a file that the run wrote" : NULL;
+    case CONTENT_PLACEHOLDER:
+        return file_is_newer(&file->status, targets->started) ? "a file that the run wrote" : NULL;
     case CONTENT_FOREIGN: return "no earlier output. Is the option's file name missing? If not, remove the file first";
     default: return NULL;
     }

@@ -2,6 +2,7 @@
 
 #include "report/error.h"
 #include "report/escape.h"
+#include "report/json_fields.h"
 #include "report/stored.h"
 #include "report/write.h"
 
@@ -16,10 +17,6 @@ typedef struct {
     bool has_other_reports;
 } Merge;
 
-static int number_in(const json_t *record, const char *key) {
-    return (int)json_integer_value(json_object_get(record, key));
-}
-
 static GPtrArray *shards_of(const StoredReport *stored) {
     GPtrArray *shards = g_ptr_array_new();
     for (size_t i = 0; i < json_array_size(stored->records); i++)
@@ -29,7 +26,7 @@ static GPtrArray *shards_of(const StoredReport *stored) {
 }
 
 static bool count_shard(Merge *merge, const json_t *record, GError **error) {
-    int index = number_in(record, "index"), count = number_in(record, "count");
+    int index = (int)field_number(record, "index"), count = (int)field_number(record, "count");
     if (index < 1 || index > count)
         return REPORT_FAIL(error, "its shard record is damaged");
     if (merge->shard_count && count != merge->shard_count)
@@ -103,8 +100,9 @@ static bool misses(const Merge *merge, const StoredReport *stored) {
     g_autoptr(GPtrArray) shards = shards_of(stored);
     bool misses_shards = shards->len > 0;
     for (guint i = 0; i < shards->len; i++)
-        misses_shards &= number_in(shards->pdata[i], "count") == merge->shard_count &&
-                         !g_hash_table_contains(merge->shards, GINT_TO_POINTER(number_in(shards->pdata[i], "index")));
+        misses_shards &=
+            (int)field_number(shards->pdata[i], "count") == merge->shard_count &&
+            !g_hash_table_contains(merge->shards, GINT_TO_POINTER((int)field_number(shards->pdata[i], "index")));
     return misses_shards || jobs_miss(report_summary(merge->report)->jobs, jobs);
 }
 
