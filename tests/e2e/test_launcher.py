@@ -139,6 +139,22 @@ def test_a_probe_for_cuda_does_not_find_the_guard(cudaguard):
     assert guarded(cudaguard, sys.executable, "-c", probe).output == "[False, False]\n"
 
 
+def test_a_free_spares_its_neighbour_once_addresses_have_come_round(simulated, small_program):
+    program = small_program("""
+        int main() {
+            char *first, *block = nullptr, *last;
+            cudaMallocHost(&first, 2 << 20);
+            do {
+                cudaFreeHost(last = block);
+                cudaMallocHost(&block, 1 << 30);
+            } while (block > last);
+            cudaFreeHost(first);
+            block[0] = 1;
+            return cudaFreeHost(block);
+        }""")
+    assert simulated(program).status == 0
+
+
 def test_a_module_that_python_loads(simulated, small_program):
     module = small_program('extern "C" void run() { int x; cudaFree(&x); }', "-shared", "-Xcompiler", "-fPIC")
     outcome = simulated(sys.executable, "-c", f"import ctypes; ctypes.CDLL({str(module)!r}).run()")

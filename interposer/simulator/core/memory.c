@@ -76,12 +76,12 @@ static void reserve_arena(void) {
         if (mapping != MAP_FAILED) {
             arena = mapping;
             arena_bytes = bytes;
-            next_offset = page_bytes();
+            next_offset = BLOCK_GAP;
         }
     }
 }
 
-/* A page never holds both device memory and memory that the host can touch. */
+/* A gap is free on both sides, so a page never holds both device memory and memory that the host can touch. */
 static char *find_room(MemoryKind kind, size_t size, size_t least_alignment) {
     size_t unit = is_on_host(kind) ? page_bytes() : DEVICE_ALIGNMENT;
     size_t alignment = size >= HUGE_ALIGNMENT ? HUGE_ALIGNMENT : unit;
@@ -90,17 +90,18 @@ static char *find_room(MemoryKind kind, size_t size, size_t least_alignment) {
     for (int laps = 0; laps < 2;) {
         size_t offset = round_up((uintptr_t)arena + next_offset, alignment) - (uintptr_t)arena;
         if (offset + span > arena_bytes) {
-            next_offset = page_bytes();
+            next_offset = BLOCK_GAP;
             laps++;
             continue;
         }
-        const Block *obstacle = memory_find_overlap(arena + offset, span);
-        obstacle = obstacle ? obstacle : search_tree(&reservations, arena + offset, span);
+        const char *before = arena + offset - BLOCK_GAP;
+        const Block *obstacle = memory_find_overlap(before, BLOCK_GAP + span);
+        obstacle = obstacle ? obstacle : search_tree(&reservations, before, BLOCK_GAP + span);
         if (!obstacle) {
             next_offset = offset + span;
             return arena + offset;
         }
-        next_offset = round_up((size_t)(block_start(obstacle) - arena) + obstacle->size, page_bytes());
+        next_offset = round_up((size_t)(block_start(obstacle) - arena) + obstacle->size, page_bytes()) + BLOCK_GAP;
     }
     return NULL;
 }
