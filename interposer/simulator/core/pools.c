@@ -105,8 +105,9 @@ cudaError_t pool_set_access(cudaMemPool_t handle, const struct cudaMemAccessDesc
 cudaError_t pool_get_access(enum cudaMemAccessFlags *flags, cudaMemPool_t handle,
                             const struct cudaMemLocation *location) {
     TRY(valid_if(find_pool(handle) && location));
-    TRY(machine_check_device(location_number(*location)));
-    return ANSWER(flags, find_pool(handle)->access[location->id]);
+    int device = location_number(*location);
+    TRY(machine_check_device(device));
+    return ANSWER(flags, find_pool(handle)->access[device]);
 }
 
 static cudaError_t allocate_block(Block **block, MemoryKind kind, size_t size, int device, MemoryOwner owner) {
