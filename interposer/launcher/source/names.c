@@ -19,14 +19,20 @@ static size_t operator_length(const char *text) {
     return strlen(keyword) + (*symbol == ' ' ? strcspn(symbol, "(") : strspn(symbol, "<>=!+-*/%&|^~[],"));
 }
 
-/* The length of the bracketed text at `text`. */
+/* A word is passed whole, so that the end of "my_operator" is not taken for the keyword. */
+static size_t token_length(const char *text) {
+    size_t length = operator_length(text);
+    length = length ? length : strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
+    return length ? length : 1;
+}
+
+/* The length of the bracketed text, or else of the token, at `text`. */
 static size_t group_length(const char *text) {
     size_t length = 0;
     int depth = 0;
     do {
-        size_t skipped = operator_length(text + length);
         depth += strchr("<({[", text[length]) ? 1 : strchr(">)}]", text[length]) ? -1 : 0;
-        length += skipped ? skipped : 1;
+        length += token_length(text + length);
     } while (depth > 0 && text[length]);
     return length;
 }
