@@ -11,6 +11,11 @@
 
 enum { PROCESSOR_ELF_MACHINE = EM_X86_64, ADDRESS_BITS = 47 };
 
+/* The instructions that load the number of execve or execveat, for the kernel or for syscall(). */
+#define EXEC_NUMBER_LOADS(X)                                                                                           \
+    X("\xb8\x3b\0\0\0"), X("\xbf\x3b\0\0\0"), X("\xc7\xc0\x3b\0\0\0"), X("\x6a\x3b\x58"), X("\xb8\x42\x01\0\0"),       \
+        X("\xbf\x42\x01\0\0")
+
 static inline void processor_pause(void) {
     __builtin_ia32_pause();
 }
@@ -31,6 +36,11 @@ static inline bool fault_was_write(const ucontext_t *context) {
 #elif defined(__aarch64__)
 
 enum { PROCESSOR_ELF_MACHINE = EM_AARCH64, ADDRESS_BITS = 48 };
+
+/* mov of 221 or 281 to x8, w8 or x0 */
+#define EXEC_NUMBER_LOADS(X)                                                                                           \
+    X("\xa8\x1b\x80\xd2"), X("\xa8\x1b\x80\x52"), X("\xa0\x1b\x80\xd2"), X("\x28\x23\x80\xd2"), X("\x28\x23\x80\x52"), \
+        X("\x20\x23\x80\xd2")
 
 static inline void processor_pause(void) {
     __asm__ volatile("yield");

@@ -65,18 +65,8 @@ bool binary_may_reach_cuda(const char *path) {
     static const struct {
         const char *bytes;
         size_t size;
-    } signs[] = {SIGN("libcuda"),
-                 SIGN("execv"),
-                 SIGN("execl"),
-                 SIGN("posix_spawn"),
-                 SIGN("\0system\0"),
-                 SIGN("\0popen\0"),
-                 SIGN("\xb8\x3b\0\0\0"),
-                 SIGN("\xbf\x3b\0\0\0"),
-                 SIGN("\xc7\xc0\x3b\0\0\0"),
-                 SIGN("\x6a\x3b\x58"),
-                 SIGN("\xb8\x42\x01\0\0"),
-                 SIGN("\xbf\x42\x01\0\0")};
+    } signs[] = {SIGN("libcuda"),    SIGN("execv"),     SIGN("execl"),          SIGN("posix_spawn"),
+                 SIGN("\0system\0"), SIGN("\0popen\0"), EXEC_NUMBER_LOADS(SIGN)};
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
     if (!file || !is_legible(g_mapped_file_get_contents(file), g_mapped_file_get_length(file)))
         return true;
