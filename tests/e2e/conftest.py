@@ -44,7 +44,7 @@ def program_cache(build_dir):
 def nvcc(program_cache):
     """nvcc(file, ..., flags=[], shared=True) returns a program built with -g, cached by content.
 
-    `shared` chooses the cudart: --simulate and --virtual-gpus need the shared one.
+    `shared` chooses the cudart.
     """
     from nvcc import build
 
