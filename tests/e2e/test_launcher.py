@@ -155,6 +155,19 @@ def test_a_free_spares_its_neighbour_once_addresses_have_come_round(simulated, s
     assert simulated(program).status == 0
 
 
+def test_a_locality_domain_has_its_devices_access_to_a_pool(simulated, small_program):
+    program = small_program("""
+        int main() {
+            cudaMemPool_t pool;
+            cudaMemAccessFlags flags = cudaMemAccessFlagsProtNone;
+            cudaMemLocation second_domain = {(cudaMemLocationType)6, 1 << 8};
+            cudaDeviceGetDefaultMemPool(&pool, 0);
+            cudaMemPoolGetAccess(&flags, pool, &second_domain);
+            return flags;
+        }""")
+    assert simulated(program).status == 3
+
+
 def test_a_module_that_python_loads(simulated, small_program):
     module = small_program('extern "C" void run() { int x; cudaFree(&x); }', "-shared", "-Xcompiler", "-fPIC")
     outcome = simulated(sys.executable, "-c", f"import ctypes; ctypes.CDLL({str(module)!r}).run()")
