@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
-enum { NAME_BYTES = 256, LISTED_RANGES = 50, SIGNAL_BASE = 128 };
+enum { NAME_BYTES = 256, LISTED_RANGES = 50 };
 
 typedef struct {
     char *name;
@@ -18,7 +18,7 @@ typedef struct {
 
 struct Jobs {
     GTree *jobs;     /* a set of Job */
-    GTree *failures; /* Failure -> the set of ranks that met it, with -1 for a program that is no rank */
+    GTree *failures; /* Ending -> the set of ranks that met it, with -1 for a program that is no rank */
     Job *own;        /* that this process is a rank of, or NULL */
     int own_rank;
 };
@@ -53,14 +53,14 @@ static void free_job(void *data) {
 }
 
 /* When one rank fails, its launcher ends the others. */
-static bool is_consequence(const Failure *failure) {
-    int signal = failure->status - SIGNAL_BASE;
+static bool is_consequence(const Ending *failure) {
+    int signal = failure->status - EXIT_SIGNAL_BASE;
     return failure->timed_out || signal == SIGTERM || signal == SIGKILL || signal == SIGINT || signal == SIGHUP;
 }
 
 /* The likeliest cause first. */
 static int compare_failures(const void *a, const void *b, G_GNUC_UNUSED void *data) {
-    const Failure *left = a, *right = b;
+    const Ending *left = a, *right = b;
     if (is_consequence(left) != is_consequence(right))
         return is_consequence(left) ? 1 : -1;
     return left->status != right->status ? THREE_WAY(right->status, left->status)
@@ -108,7 +108,7 @@ void jobs_add_rank(Jobs *jobs, int rank, int size) {
         add_rank((jobs->own && jobs->own->size == size ? jobs->own : get_job(jobs, "", size))->ranks, rank);
 }
 
-static void add_failure(Jobs *jobs, Failure failure, int rank) {
+static void add_failure(Jobs *jobs, Ending failure, int rank) {
     if (!failure.status && !failure.timed_out)
         return;
     GTree *ranks = g_tree_lookup(jobs->failures, &failure);
@@ -117,14 +117,14 @@ static void add_failure(Jobs *jobs, Failure failure, int rank) {
     add_rank(ranks, rank);
 }
 
-void jobs_add_ending(Jobs *jobs, Failure ending) {
+void jobs_add_ending(Jobs *jobs, Ending ending) {
     add_failure(jobs, ending, jobs->own_rank);
 }
 
-Failure jobs_failure(const Jobs *jobs) {
-    Failure worst = {0};
+Ending jobs_failure(const Jobs *jobs) {
+    Ending worst = {0};
     for (GTreeNode *node = g_tree_node_first(jobs->failures); node; node = g_tree_node_next(node)) {
-        const Failure *failure = g_tree_node_key(node);
+        const Ending *failure = g_tree_node_key(node);
         worst.status = worst.status ? worst.status : failure->status;
         worst.timed_out |= failure->timed_out;
     }
@@ -175,7 +175,7 @@ static char *list_ranks(GTree *ranks) {
 GPtrArray *jobs_describe_failures(const Jobs *jobs) {
     GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
     for (GTreeNode *node = g_tree_node_first(jobs->failures); node; node = g_tree_node_next(node)) {
-        const Failure *failure = g_tree_node_key(node);
+        const Ending *failure = g_tree_node_key(node);
         g_autofree char *ranks = list_ranks(g_tree_node_value(node));
         if (ranks)
             g_ptr_array_add(sentences, failure->timed_out
@@ -283,7 +283,7 @@ void jobs_to_json(const Jobs *jobs, json_t *record) {
                               json_pack("{so si so}", "name", json_text(job->name), "size", job->size, "ranks", ranks));
     }
     for (GTreeNode *node = g_tree_node_first(jobs->failures); node; node = g_tree_node_next(node)) {
-        const Failure *failure = g_tree_node_key(node);
+        const Ending *failure = g_tree_node_key(node);
         for (GTreeNode *rank = g_tree_node_first(g_tree_node_value(node)); rank; rank = g_tree_node_next(rank))
             json_array_append_new(failures, json_pack("{si si sb}", "rank", rank_at(rank), "status", failure->status,
                                                       "timed_out", failure->timed_out));
@@ -302,13 +302,14 @@ static void add_failures_in_words(Jobs *jobs, const json_t *record) {
     json_array_foreach(json_object_get(record, "remarks"), i, entry) {
         const char *text = json_string_value(entry);
         if (g_str_has_prefix(text, exited))
-            add_failure(jobs, (Failure){.status = (guint8)strtoul(text + strlen(exited), NULL, 10)}, -1);
+            add_failure(jobs, (Ending){.status = (guint8)strtoul(text + strlen(exited), NULL, 10)}, -1);
         if (g_str_has_prefix(text, killed))
-            add_failure(jobs, (Failure){.status = SIGNAL_BASE | (guint8)strtoul(text + strlen(killed), NULL, 10)}, -1);
+            add_failure(jobs, (Ending){.status = EXIT_SIGNAL_BASE | (guint8)strtoul(text + strlen(killed), NULL, 10)},
+                        -1);
     }
     json_array_foreach(json_object_get(record, "gaps"), i, entry) {
         if (g_str_has_prefix(field_text(entry, "message"), "the rest of the run, which --timeout ended"))
-            add_failure(jobs, (Failure){.timed_out = true}, -1);
+            add_failure(jobs, (Ending){.timed_out = true}, -1);
     }
 }
 
@@ -323,7 +324,7 @@ void jobs_merge_json(Jobs *jobs, const json_t *record) {
     }
     json_array_foreach(json_object_get(record, "failures"), i, entry) {
         add_failure(jobs,
-                    (Failure){(int)field_number(entry, "status"), json_is_true(json_object_get(entry, "timed_out"))},
+                    (Ending){(int)field_number(entry, "status"), json_is_true(json_object_get(entry, "timed_out"))},
                     (int)field_number(entry, "rank"));
     }
     if (!json_object_get(record, "failures"))

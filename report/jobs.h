@@ -9,10 +9,12 @@
 
 typedef struct Jobs Jobs;
 
+enum { EXIT_SIGNAL_BASE = 128 };
+
 typedef struct {
-    int status; /* 128+N after signal N */
+    int status; /* the program's own, 128+N after signal N, or why it did not start */
     bool timed_out;
-} Failure;
+} Ending;
 
 Jobs *jobs_new(void);
 void jobs_free(Jobs *jobs);
@@ -23,10 +25,10 @@ void jobs_add_own_rank(Jobs *jobs);
 /* A process that was observed. `rank` may be -1, and `size` 0 for unknown. */
 void jobs_add_rank(Jobs *jobs, int rank, int size);
 /* How this process's program ended; success is not recorded. */
-void jobs_add_ending(Jobs *jobs, Failure ending);
+void jobs_add_ending(Jobs *jobs, Ending ending);
 
 /* The status that best explains the failures, and whether any was a timeout; zeros without one. */
-Failure jobs_failure(const Jobs *jobs);
+Ending jobs_failure(const Jobs *jobs);
 /* These return sentences. */
 GPtrArray *jobs_describe_failures(const Jobs *jobs);
 GPtrArray *jobs_describe_absent(const Jobs *jobs, const char *verb_for_one, const char *verb_for_many);

@@ -18,9 +18,8 @@ static int exit_status(const Options *options, ReportOutcome outcome, Ending end
 static int merge_reports(const Options *options, Report *report, GError **error) {
     if (!report_merge(report, options->arguments, NULL, error))
         return EXIT_TROUBLE;
-    Failure failure = jobs_failure(report_summary(report)->jobs);
-    return exit_status(options, report_finish(report, error),
-                       (Ending){.status = failure.status, .timed_out = failure.timed_out});
+    Ending worst = jobs_failure(report_summary(report)->jobs);
+    return exit_status(options, report_finish(report, error), worst);
 }
 
 static int guard_program(const Options *options, Report *report, GError **error) {
@@ -31,7 +30,7 @@ static int guard_program(const Options *options, Report *report, GError **error)
     Jobs *jobs = report_summary(report)->jobs;
     jobs_add_own_rank(jobs);
     if (!coverage_check_program(folder->run, report, options->arguments[0])) {
-        jobs_add_ending(jobs, (Failure){.status = EXIT_TROUBLE});
+        jobs_add_ending(jobs, (Ending){.status = EXIT_TROUBLE});
         report_finish(report, error);
         return EXIT_TROUBLE;
     }
@@ -43,7 +42,7 @@ static int guard_program(const Options *options, Report *report, GError **error)
         report_add_gap(report, NULL, "anything: the run made no CUDA call, and --require-cuda demands one");
         ending.status = EXIT_TROUBLE;
     }
-    jobs_add_ending(jobs, (Failure){ending.status, ending.timed_out});
+    jobs_add_ending(jobs, ending);
     int status = exit_status(options, report_finish(report, error), ending);
     return *error || !trace || trace_finish(trace, error) ? status : EXIT_TROUBLE;
 }

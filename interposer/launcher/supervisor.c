@@ -159,7 +159,7 @@ static void search_for_unguarded(Supervisor *supervisor) {
     g_autoptr(GArray) tree = tree_list();
     for (guint i = 0; i < tree->len; i++) {
         const Descendant *process = &g_array_index(tree, Descendant, i);
-        if (tree_inspect(process->id) == WATCH_UNGUARDED_WITH_CUDA)
+        if (tree_uses_cuda_unguarded(process->id))
             report_add_gap(supervisor->report, NULL,
                            "%s (process %d) loaded CUDA without cudaguard: it was started without LD_PRELOAD",
                            process->name, process->id);

@@ -3,13 +3,9 @@
 #define INTERPOSER_LAUNCHER_SUPERVISOR_H
 
 #include "interposer/launcher/collector.h"
+#include "report/jobs.h"
 
-enum { EXIT_TIMED_OUT = 124, EXIT_TROUBLE = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL_BASE = 128 };
-
-typedef struct {
-    int status; /* the program's own, 128+N after signal N, or why it did not start */
-    bool timed_out;
-} Ending;
+enum { EXIT_TIMED_OUT = 124, EXIT_TROUBLE = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
 /* Fails if the program could not be started. */
 bool supervise(const Options *options, const Folder *folder, Collector *collector, Report *report, Ending *ending,

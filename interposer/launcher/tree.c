@@ -83,13 +83,11 @@ void tree_signal(int signal) {
         kill(g_array_index(tree, Descendant, i).id, signal);
 }
 
-Watch tree_inspect(int process) {
+bool tree_uses_cuda_unguarded(int process) {
     g_autofree char *maps = read_process_file(process, "maps");
-    if (!maps)
-        return WATCH_UNGUARDED;
-    if (g_regex_match_simple("/" RUN_FOLDER_PREFIX "\\w+/" RUN_FILE "\\b", maps, G_REGEX_RAW, 0))
-        return WATCH_GUARDED;
+    if (!maps || g_regex_match_simple("/" RUN_FOLDER_PREFIX "\\w+/" RUN_FILE "\\b", maps, G_REGEX_RAW, 0))
+        return false;
     /* One that has the library may be about to connect. */
     bool has_cuda = strstr(maps, "/libcuda.so") || strstr(maps, "/libcudart.so") || strstr(maps, "/libcudaguard-");
-    return has_cuda && !strstr(maps, "/" GUARD_LIBRARY) ? WATCH_UNGUARDED_WITH_CUDA : WATCH_UNGUARDED;
+    return has_cuda && !strstr(maps, "/" GUARD_LIBRARY);
 }

@@ -16,10 +16,7 @@ const Descendant *tree_find(const GArray *tree, int id);
 void tree_signal(int signal);
 /* The ids of a process's threads, as an array of int. */
 GArray *tree_threads(int process);
-
-typedef enum { WATCH_GUARDED, WATCH_UNGUARDED, WATCH_UNGUARDED_WITH_CUDA } Watch;
-
-/* Whether the process reports to a launcher, and if not, whether it has loaded CUDA. */
-Watch tree_inspect(int process);
+/* Whether the process has loaded CUDA and reports to no launcher. */
+bool tree_uses_cuda_unguarded(int process);
 
 #endif

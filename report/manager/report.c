@@ -332,7 +332,7 @@ static ReportOutcome outcome(const Report *report) {
     if (worst && (int)worst->severity >= results->fail_level)
         return REPORT_FINDINGS;
     /* cudaguard exits as its program did. cudalint, merging its reports, has no status of its own for that. */
-    Failure failure = jobs_failure(report->summary.jobs);
+    Ending failure = jobs_failure(report->summary.jobs);
     bool is_incomplete = report->summary.gaps->len || (results->tool == TOOL_LINT && failure.status);
     return is_incomplete && !report->options.allow_incomplete ? REPORT_INCOMPLETE : REPORT_CLEAN;
 }

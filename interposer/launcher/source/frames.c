@@ -27,7 +27,8 @@ static bool is_cuda_itself(const char *module) {
 }
 
 static bool is_library(const char *module) {
-    return MATCHES(module, "^(/usr)?/lib(32|64)?/|/(lib)?python[0-9.]*[a-z]?(\\.so[^/]*)?$|"
+    return python_is_interpreter(module) ||
+           MATCHES(module, "^(/usr)?/lib(32|64)?/|"
                            "/lib(c|m|pthread|stdc\\+\\+|c\\+\\+|gcc_s|g?omp|iomp5|tbb|[atl]san|ubsan|mpi|mpich|uc[pst]|"
                            "cuda|cudart|cupti|cublas|cublasLt|cufft|cusparse|cusolver|curand|cudnn\\w*|nccl|npp\\w*|"
                            "torch(_cpu|_cuda|_python)?|c10(_cuda)?)[-.][^/]*$");
