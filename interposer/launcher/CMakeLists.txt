@@ -1,6 +1,7 @@
 add_library(launcher STATIC
-  binaries.c collector.c coverage.c findings.c folder.c kernels.c log.c options.c supervisor.c trace.c tree.c
-  source/frames.c source/live_stack.c source/names.c source/python.c source/subject.c source/symbols.c)
+  binaries.c collector.c coverage.c findings.c folder.c log.c options.c progress.c supervisor.c trace.c tree.c
+  source/frames.c source/live_stack.c source/names.c source/python.c source/sent_frames.c source/subject.c
+  source/symbols.c)
 # The C++ library supplies the demangler.
 target_link_libraries(launcher PUBLIC report channel_environment inject PkgConfig::DW stdc++)
 

@@ -4,10 +4,10 @@
 
 #include "interposer/launcher/coverage.h"
 #include "interposer/launcher/findings.h"
-#include "interposer/launcher/kernels.h"
 #include "interposer/launcher/log.h"
+#include "interposer/launcher/progress.h"
 #include "interposer/launcher/source/frames.h"
-#include "interposer/launcher/source/python.h"
+#include "interposer/launcher/source/sent_frames.h"
 
 enum { RECORDS_IN_A_POLL = 20000 };
 
@@ -18,7 +18,7 @@ typedef struct {
     GHashTable *modules;  /* number -> Module */
     GHashTable *stacks;   /* StackId -> GArray of Address */
     GHashTable *findings; /* slot -> SentFinding */
-    GPtrArray *python_frames;
+    GPtrArray *sent_frames;
     GPtrArray *runtimes; /* the paths of those that opened the driver unseen */
 } Process;
 
@@ -45,7 +45,7 @@ static void process_free(Process *process) {
     g_hash_table_unref(process->modules);
     g_hash_table_unref(process->stacks);
     g_hash_table_unref(process->findings);
-    g_ptr_array_unref(process->python_frames);
+    g_ptr_array_unref(process->sent_frames);
     g_ptr_array_unref(process->runtimes);
     g_free(process);
 }
@@ -60,7 +60,7 @@ static Process *get_process(Collector *collector, uint32_t number) {
                          .rank = board ? board->rank : -1,
                          .places = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                          .modules = g_hash_table_new(NULL, NULL),
-                         .python_frames = g_ptr_array_new_with_free_func((GDestroyNotify)python_frame_free),
+                         .sent_frames = sent_frames_new(),
                          .runtimes = g_ptr_array_new_with_free_func(g_free),
                          .stacks = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
                          .findings = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)sent_finding_free)};
@@ -99,15 +99,9 @@ static void take_module(Collector *collector, Process *process, const Record *re
     g_hash_table_insert(process->modules, GUINT_TO_POINTER(record->module.module), module);
 }
 
-static void take_stack(Collector *collector, Process *process, const StackRecord *record, const char *text) {
+static void take_stack(Process *process, const StackRecord *record, const char *text) {
     GArray *stack = g_array_sized_new(false, false, sizeof(Address), record->depth);
-    StackFrame *in_python = record->is_python ? python_frame_read(text) : NULL;
-    if (in_python) {
-        g_ptr_array_add(process->python_frames, in_python);
-        g_array_append_vals(stack, &(Address){.in_python = in_python}, 1);
-    } else if (!record->is_python) {
-        kernels_read_frames(collector->kernels, text, stack);
-    }
+    sent_frames_read(process->sent_frames, text, record->is_python, stack);
     for (uint32_t i = 0; i < record->depth; i++) {
         Address address = {g_hash_table_lookup(process->modules, GUINT_TO_POINTER(record->frames[i].module)),
                            (guint64)record->frames[i].address - 1, NULL, NULL};
@@ -174,7 +168,7 @@ static void take(Collector *collector, const Record *record) {
             g_ptr_array_add(process->runtimes, g_strdup(record->texts[0]));
         break;
     case RECORD_MODULE: take_module(collector, process, record); break;
-    case RECORD_STACK: take_stack(collector, process, &record->stack, record->texts[0]); break;
+    case RECORD_STACK: take_stack(process, &record->stack, record->texts[0]); break;
     case RECORD_FINDING: take_finding(collector, process, record); break;
     case RECORD_CALL: take_call(collector, process, record); break;
     case RECORD_PROGRESS:

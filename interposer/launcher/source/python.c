@@ -1,28 +1,9 @@
 #include "interposer/launcher/source/python.h"
 
-#include <string.h>
+#include <glib.h>
 
 static bool matches(const char *pattern, const char *text) {
     return text && g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
-}
-
-StackFrame *python_frame_read(const char *text) {
-    g_auto(GStrv) fields = g_strsplit(text, "\t", 4);
-    int line = g_strv_length(fields) == 4 ? (int)g_ascii_strtoll(fields[0], NULL, 10) : 0;
-    if (line <= 0 || strstr(fields[3], "/python/_cudaguard/") || g_str_equal(fields[3], "<shim>"))
-        return NULL;
-    StackFrame frame = {
-        .place = {.file = *fields[3] == '<' ? g_strdup(fields[3]) : g_canonicalize_filename(fields[3], NULL),
-                  .line = line},
-        .function = g_strdup(fields[2]),
-        .module = PYTHON_MODULE};
-    return g_memdup2(&frame, sizeof frame);
-}
-
-void python_frame_free(StackFrame *frame) {
-    g_free((char *)frame->place.file);
-    g_free((char *)frame->function);
-    g_free(frame);
 }
 
 Author python_author(const char *path) {

@@ -1,7 +1,6 @@
-#include "interposer/launcher/kernels.h"
+#include "interposer/launcher/progress.h"
 
 #include "interposer/launcher/source/names.h"
-#include "interposer/launcher/source/symbols.h"
 #include "report/escape.h"
 
 #include <stdio.h>
@@ -15,7 +14,6 @@ typedef struct {
 } Running;
 
 struct Kernels {
-    GPtrArray *owned; /* frames and their texts */
     GArray *running;
 };
 
@@ -24,37 +22,14 @@ static void clear_running(void *running) {
 }
 
 Kernels *kernels_new(void) {
-    Kernels kernels = {g_ptr_array_new_with_free_func(g_free), g_array_new(false, false, sizeof(Running))};
+    Kernels kernels = {g_array_new(false, false, sizeof(Running))};
     g_array_set_clear_func(kernels.running, clear_running);
     return g_memdup2(&kernels, sizeof kernels);
 }
 
 void kernels_free(Kernels *kernels) {
-    g_ptr_array_unref(kernels->owned);
     g_array_unref(kernels->running);
     g_free(kernels);
-}
-
-static void *own(Kernels *kernels, void *memory) {
-    g_ptr_array_add(kernels->owned, memory);
-    return memory;
-}
-
-void kernels_read_frames(Kernels *kernels, const char *text, GArray *addresses) {
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    for (char **line = lines; *line; line++) {
-        g_auto(GStrv) fields = g_strsplit(*line, "\t", 4);
-        if (g_strv_length(fields) < 4)
-            continue;
-        StackFrame frame = {.place.file =
-                                own(kernels, g_path_is_absolute(fields[3]) ? g_canonicalize_filename(fields[3], NULL)
-                                                                           : g_strdup(fields[3])),
-                            .place.line = (int)g_ascii_strtoll(fields[0], NULL, 10),
-                            .place.column = (int)g_ascii_strtoll(fields[1], NULL, 10),
-                            .function = *fields[2] ? own(kernels, name_for_reading(fields[2])) : NULL,
-                            .module = "device code"};
-        g_array_append_vals(addresses, &(Address){.in_kernel = own(kernels, g_memdup2(&frame, sizeof frame))}, 1);
-    }
 }
 
 static char *describe(const Running *running) {
