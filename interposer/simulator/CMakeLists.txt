@@ -7,7 +7,8 @@ write_api_symbols(driver_functions.def DRIVER TABLES driver.def driver_fringe.de
 add_library(inject STATIC inject/inject.c)
 target_link_libraries(inject PUBLIC rules_api PRIVATE cuda_statuses cuda_headers)
 
-add_library(simulator_machine STATIC machine/list.c machine/machine.c machine/properties.c)
+add_library(simulator_machine STATIC
+  machine/list.c machine/machine.c machine/notes.c machine/properties.c machine/runtime_version.c)
 target_link_libraries(simulator_machine PUBLIC cuda_headers Threads::Threads ${CMAKE_DL_LIBS})
 
 file(GLOB simulate_sources CONFIGURE_DEPENDS api/*.c core/*.c image/*.c)

@@ -2,6 +2,7 @@
 #include "interposer/simulator/api/entry.h"
 #include "interposer/simulator/core/capture.h"
 #include "interposer/simulator/machine/properties.h"
+#include "interposer/simulator/machine/runtime_version.h"
 
 #include <stdio.h>
 

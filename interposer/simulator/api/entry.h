@@ -5,6 +5,7 @@
 
 #include "interposer/common/export.h"
 #include "interposer/simulator/core/contexts.h"
+#include "interposer/simulator/machine/runtime_version.h"
 
 #define ENTRY(api, symbol, identifier, needs, per_thread, parameters, work)                                            \
     EXPORT_AS(symbol, cudaError_t, identifier, parameters) {                                                           \

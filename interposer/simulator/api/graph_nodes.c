@@ -5,6 +5,7 @@
 #include "interposer/simulator/core/graphs.h"
 #include "interposer/simulator/core/kernels.h"
 #include "interposer/simulator/core/transfers.h"
+#include "interposer/simulator/machine/notes.h"
 
 typedef enum cudaMemcpyKind Kind;
 

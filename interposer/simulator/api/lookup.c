@@ -2,6 +2,8 @@
  * one. A runtime that is linked into a library or a program finds all its functions so, and then asks for the real
  * driver's private tables: that is where it has to fail, and where it is named. */
 #include "interposer/simulator/api/entry.h"
+#include "interposer/simulator/machine/notes.h"
+#include "interposer/simulator/machine/runtime_version.h"
 
 #include <cuda.h>
 #include <dlfcn.h>

@@ -6,7 +6,8 @@
  * __gmon_start__ just then, if anything defines it. */
 #include "interposer/common/export.h"
 #include "interposer/common/imports.h"
-#include "interposer/simulator/machine/machine.h"
+#include "interposer/simulator/machine/notes.h"
+#include "interposer/simulator/machine/runtime_version.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -3,6 +3,7 @@
 
 #include "interposer/common/export.h"
 #include "interposer/simulator/core/process.h"
+#include "interposer/simulator/machine/notes.h"
 
 int unsupported_refuse(const char *name, bool is_runtime) {
     machine_note_unsupported(name);

@@ -3,6 +3,7 @@
 
 #include "interposer/simulator/core/capture.h"
 #include "interposer/simulator/core/memory.h"
+#include "interposer/simulator/machine/notes.h"
 #include "interposer/simulator/machine/properties.h"
 
 #include <string.h>

@@ -5,6 +5,7 @@
 #include "interposer/common/observer.h"
 #include "interposer/simulator/core/kernel_host.h"
 #include "interposer/simulator/core/kernels.h"
+#include "interposer/simulator/machine/notes.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -4,7 +4,9 @@
 #include "interposer/simulator/core/capture.h"
 #include "interposer/simulator/core/contexts.h"
 #include "interposer/simulator/core/modules.h"
+#include "interposer/simulator/machine/notes.h"
 #include "interposer/simulator/machine/properties.h"
+#include "interposer/simulator/machine/runtime_version.h"
 #include "rules/api.h"
 
 #include <cuda.h>

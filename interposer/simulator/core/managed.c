@@ -2,6 +2,7 @@
 #include "interposer/simulator/core/allocation.h"
 
 #include "interposer/simulator/core/capture.h"
+#include "interposer/simulator/machine/notes.h"
 
 static cudaError_t find_managed(Block **block, const void *start, size_t size) {
     *block = memory_find(start);

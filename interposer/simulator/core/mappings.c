@@ -4,6 +4,7 @@
 
 #include "interposer/simulator/core/allocation.h"
 #include "interposer/simulator/core/work.h"
+#include "interposer/simulator/machine/notes.h"
 
 #include <sys/mman.h>
 

@@ -2,6 +2,7 @@
  * a terabyte, so a stale pointer stays recognisable, where a real card would reuse it at once. */
 #include "interposer/simulator/core/memory.h"
 
+#include "interposer/simulator/machine/notes.h"
 #include "interposer/simulator/machine/properties.h"
 
 #include <search.h>

@@ -5,6 +5,7 @@
 #include "interposer/simulator/core/contexts.h"
 #include "interposer/simulator/core/execution.h"
 #include "interposer/simulator/core/work.h"
+#include "interposer/simulator/machine/notes.h"
 
 #include <search.h>
 #include <stdio.h>

@@ -5,6 +5,7 @@
 
 #include "interposer/simulator/core/capture.h"
 #include "interposer/simulator/core/contexts.h"
+#include "interposer/simulator/machine/notes.h"
 
 #include <string.h>
 

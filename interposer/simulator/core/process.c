@@ -6,6 +6,7 @@
 #include "interposer/simulator/core/contexts.h"
 #include "interposer/simulator/core/execution.h"
 #include "interposer/simulator/core/work.h"
+#include "interposer/simulator/machine/notes.h"
 
 #include <errno.h>
 #include <sched.h>

@@ -36,18 +36,6 @@ cudaError_t machine_check_device(int device);
 cudaError_t machine_check_choices(const int *devices, int count);
 cudaError_t machine_check_flags(unsigned flags);
 
-/* 12 or 13: the two runtimes give some functions different signatures under one name. */
-int machine_runtime_major(void);
-void machine_note_static_runtime(int version);
-
-/* Tells cudaguard, if it is loaded, of something that the run could not cover. */
-void machine_note_unsupported(const char *what);
-bool machine_has_refused(void);
-/* The same for a module that a program loads. */
-void machine_note_unreadable(const char *why);
-/* Lets it notice a call that did not pass through its hooks. */
-void machine_note_simulated_call(void);
-
 cudaError_t machine_can_access_peer(int *answer, int device, int peer);
 cudaError_t machine_peer_attribute(int *value, int attribute, int device, int peer);
 cudaError_t machine_enable_peer(int device, int peer, unsigned flags);

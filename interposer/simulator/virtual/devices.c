@@ -1,6 +1,7 @@
 /* Counting and describing devices, and peer access. Contexts on one GPU can always reach each other's memory, so peer
  * access is only bookkeeping: a kernel that lacks it still runs, and it is cudaguard that reports it. */
 #include "interposer/simulator/machine/properties.h"
+#include "interposer/simulator/machine/runtime_version.h"
 #include "interposer/simulator/virtual/contexts.h"
 #include "interposer/simulator/virtual/owners.h"
 

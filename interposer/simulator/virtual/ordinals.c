@@ -1,5 +1,6 @@
 /* Calls that need nothing but a real device in place of a virtual one. Each of their parameters fits a register, so a
  * row gives only the position of the ordinal or location, from 0. */
+#include "interposer/simulator/machine/runtime_version.h"
 #include "interposer/simulator/virtual/real.h"
 
 #include <string.h>

@@ -2,6 +2,8 @@
  * real runtime never sees the failures that arise here, so the last of them is kept until the program asks. */
 #include "interposer/simulator/virtual/real.h"
 
+#include "interposer/simulator/machine/runtime_version.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
