@@ -1,6 +1,7 @@
 #include "interposer/launcher/folder.h"
 
 #include "interposer/channel/environment.h"
+#include "interposer/common/virtual_gpus.h"
 #include "report/error.h"
 
 #include <errno.h>
@@ -10,8 +11,6 @@
 #include <unistd.h>
 
 #define SIMULATOR_LIBRARY "libcudaguard-simulate.so"
-#define VIRTUAL_GPUS_VARIABLE "CUDAGUARD_VIRTUAL_GPUS"
-#define NO_PEER_ACCESS_VARIABLE "CUDAGUARD_NO_PEER_ACCESS"
 
 static int create_file(const Folder *folder, const char *name) {
     g_autofree char *path = g_build_filename(folder->path, name, NULL);

@@ -2,10 +2,11 @@
 #include "interposer/launcher/options.h"
 
 #include "interposer/channel/protocol.h"
+#include "interposer/common/virtual_gpus.h"
 #include "interposer/simulator/inject/inject.h"
 #include "report/error.h"
 
-enum { MAX_VIRTUAL_GPUS = 64, MAX_EXIT_STATUS = 255, MAX_SECONDS = 100000000 };
+enum { MAX_EXIT_STATUS = 255, MAX_SECONDS = 100000000 };
 
 static bool read_number(const char *name, const char *text, int least, int most, int *number, GError **error) {
     guint64 value;

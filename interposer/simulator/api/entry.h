@@ -7,6 +7,8 @@
 #include "interposer/simulator/core/contexts.h"
 #include "interposer/simulator/machine/runtime_version.h"
 
+#define UNWRAP(...) __VA_ARGS__
+
 #define ENTRY(api, symbol, identifier, needs, per_thread, parameters, work)                                            \
     EXPORT_AS(symbol, cudaError_t, identifier, parameters) {                                                           \
         cudaError_t entry_status = api##_enter(needs, per_thread);                                                     \

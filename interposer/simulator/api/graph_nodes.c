@@ -9,7 +9,6 @@
 
 typedef enum cudaMemcpyKind Kind;
 
-#define UNWRAP(...) __VA_ARGS__
 /* `make` fills in `operation`, and `use` takes it. */
 #define WITH_OPERATION(make, use)                                                                                      \
     __extension__({                                                                                                    \

@@ -3,6 +3,7 @@
 #include "interposer/simulator/api/entry.h"
 #include "interposer/simulator/core/modules.h"
 #include "interposer/simulator/core/streams.h"
+#include "interposer/simulator/machine/properties.h"
 #include "rules/api.h"
 
 #include <cuda.h>
@@ -113,7 +114,6 @@ typedef size_t (*SharedBytesOfBlock)(int threads);
 /* The block size with the most resident threads. The program's function, if it gives one, makes no CUDA calls. */
 static cudaError_t best_block_size(int *grid, int *threads, const void *function, SharedBytesOfBlock shared_bytes_of,
                                    size_t shared_bytes, int limit) {
-    enum { WARP = 32 };
     int most = 0, blocks = 0, processors = 0, size = 0;
     TRY(valid_if(grid && threads));
     TRY(get_attribute(&size, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function));

@@ -10,7 +10,6 @@
 
 typedef enum cudaMemcpyKind Kind;
 
-#define UNWRAP(...) __VA_ARGS__
 #define FORM(api, symbol, identifier, per_thread, given_timing, parameters, work)                                      \
     ENTRY(api, symbol, identifier, NEEDS_CONTEXT, per_thread, parameters, __extension__({                              \
               Timing timing = given_timing;                                                                            \

@@ -12,7 +12,7 @@
 #include <cuda.h>
 #include <string.h>
 
-enum { WARP = 32, REGISTER_UNIT = 8, WARP_UNIT = 4, ARGUMENT_ALIGNMENT = 16 };
+enum { REGISTER_UNIT = 8, WARP_UNIT = 4, ARGUMENT_ALIGNMENT = 16 };
 
 static size_t limit(enum cudaDeviceAttr attribute) {
     return (size_t)card_attribute((int)attribute, 0);
@@ -171,8 +171,8 @@ cudaError_t kernel_attributes(struct cudaFuncAttributes *attributes, const void 
         .sharedSizeBytes = kernel->facts.static_shared_bytes,
         .maxThreadsPerBlock = (int)smaller(declared_threads(kernel), warps_by_registers(kernel) * WARP),
         .numRegs = kernel->facts.registers ? kernel->facts.registers : 32,
-        .ptxVersion = architecture ? architecture : 90,
-        .binaryVersion = 90,
+        .ptxVersion = architecture ? architecture : CARD_ARCHITECTURE,
+        .binaryVersion = CARD_ARCHITECTURE,
         .maxDynamicSharedSizeBytes = (int)dynamic_shared_limit(kernel, SHARED_MODE_DEFAULT),
         .preferredShmemCarveout = -1,
     };

@@ -107,11 +107,21 @@ cudaError_t process_initialize(void) {
     return phase == FORKED ? cudaErrorInitializationError : phase == UNLOADED ? cudaErrorCudartUnloading : cudaSuccess;
 }
 
-static void enter(Needs needs, bool is_driver_call, bool per_thread_default) {
+static cudaError_t enter(Needs needs, bool is_driver_call, bool per_thread_default) {
     if (needs == NEEDS_CONTEXT)
         machine_note_simulated_call();
     process_lock();
     this_thread.call = (CallFacts){is_driver_call, per_thread_default, .has_waited = false};
+    if (needs == NEEDS_NOTHING)
+        return cudaSuccess;
+    TRY(is_driver_call && phase == NOT_STARTED ? cudaErrorInitializationError : process_initialize());
+    if (needs == NEEDS_DRIVER)
+        return cudaSuccess;
+    if (this_thread.in_host_function)
+        return cudaErrorNotPermitted;
+    if (needs != NEEDS_CONTEXT)
+        return cudaSuccess;
+    return THEN(is_driver_call ? context_require() : context_bind(), process_known_fault());
 }
 
 cudaError_t process_known_fault(void) {
@@ -133,15 +143,7 @@ static cudaError_t after_wait(cudaError_t status) {
 }
 
 cudaError_t runtime_enter(Needs needs, bool per_thread_default) {
-    enter(needs, false, per_thread_default);
-    if (needs == NEEDS_NOTHING)
-        return cudaSuccess;
-    TRY(process_initialize());
-    if (needs == NEEDS_DRIVER)
-        return cudaSuccess;
-    if (this_thread.in_host_function)
-        return cudaErrorNotPermitted;
-    return needs == NEEDS_CONTEXT ? THEN(context_bind(), process_known_fault()) : cudaSuccess;
+    return enter(needs, false, per_thread_default);
 }
 
 cudaError_t process_initialize_unless_forked(void) {
@@ -163,15 +165,7 @@ cudaError_t runtime_leave(cudaError_t status) {
 }
 
 cudaError_t driver_enter(Needs needs, bool per_thread_default) {
-    enter(needs, true, per_thread_default);
-    if (needs == NEEDS_NOTHING)
-        return cudaSuccess;
-    TRY(phase == NOT_STARTED ? cudaErrorInitializationError : process_initialize());
-    if (needs == NEEDS_DRIVER)
-        return cudaSuccess;
-    if (this_thread.in_host_function)
-        return cudaErrorNotPermitted;
-    return needs == NEEDS_CONTEXT ? THEN(context_require(), process_known_fault()) : cudaSuccess;
+    return enter(needs, true, per_thread_default);
 }
 
 cudaError_t driver_leave(cudaError_t status) {

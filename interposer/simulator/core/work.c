@@ -32,7 +32,7 @@ typedef struct {
 static Work *pending;
 static size_t oldest, pending_count, pending_capacity;
 static Ticket first_ticket = 1;
-static bool has_host_thread[MACHINE_MAX_DEVICES], has_background_thread;
+static bool has_host_thread[MAX_VIRTUAL_GPUS], has_background_thread;
 
 static uint64_t completions;
 static size_t host_calls; /* that are pending */

@@ -3,6 +3,8 @@
  * and a list of the fat binaries that went into it, which have the PTX. */
 #include "interposer/simulator/image/image.h"
 
+#include "interposer/simulator/machine/properties.h"
+
 #include <dlfcn.h>
 #include <elf.h>
 #include <stdint.h>
@@ -12,7 +14,7 @@
 #define WRAPPER_MAGIC 0x466243b1u
 #define FAT_BINARY_MAGIC 0xba55ed50u
 
-enum { ENTRY_PTX = 1, ENTRY_CUBIN = 2, PACKED_BY_LZ4 = 0x2000, PACKED_BY_ZSTD = 0x8000, CARD_ARCHITECTURE = 90 };
+enum { ENTRY_PTX = 1, ENTRY_CUBIN = 2, PACKED_BY_LZ4 = 0x2000, PACKED_BY_ZSTD = 0x8000 };
 
 typedef struct {
     uint32_t magic, version;

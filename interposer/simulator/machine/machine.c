@@ -11,14 +11,14 @@
 static pthread_once_t settings_read = PTHREAD_ONCE_INIT;
 static int device_count = 1;
 static bool devices_are_peers;
-static _Atomic uint64_t enabled_peers[MACHINE_MAX_DEVICES];
+static _Atomic uint64_t enabled_peers[MAX_VIRTUAL_GPUS];
 
 static void read_settings(void) {
-    const char *count = getenv("CUDAGUARD_VIRTUAL_GPUS");
+    const char *count = getenv(VIRTUAL_GPUS_VARIABLE);
     long wanted = count ? strtol(count, NULL, 10) : 1;
     if (wanted > 1)
-        device_count = wanted < MACHINE_MAX_DEVICES ? (int)wanted : MACHINE_MAX_DEVICES;
-    const char *no_peers = getenv("CUDAGUARD_NO_PEER_ACCESS");
+        device_count = wanted < MAX_VIRTUAL_GPUS ? (int)wanted : MAX_VIRTUAL_GPUS;
+    const char *no_peers = getenv(NO_PEER_ACCESS_VARIABLE);
     devices_are_peers = !no_peers || strcmp(no_peers, "1") != 0;
 }
 

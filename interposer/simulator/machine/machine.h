@@ -1,12 +1,12 @@
 /* The machine that both preload libraries present: how many devices it has, what tells them apart, and which of them
- * have been made peers. The launcher describes it in CUDAGUARD_VIRTUAL_GPUS and CUDAGUARD_NO_PEER_ACCESS. */
+ * have been made peers. */
 #ifndef INTERPOSER_SIMULATOR_MACHINE_MACHINE_H
 #define INTERPOSER_SIMULATOR_MACHINE_MACHINE_H
 
+#include "interposer/common/virtual_gpus.h"
+
 #include <cuda_runtime_api.h>
 #include <stdbool.h>
-
-enum { MACHINE_MAX_DEVICES = 64 };
 
 /* Leaves the function with the status of a step that failed. */
 #define TRY(step)                                                                                                      \

@@ -6,6 +6,7 @@
 
 #define CARD_NAME "cudaguard simulated GPU"
 #define CARD_MEMORY ((size_t)80 << 30)
+enum { CARD_ARCHITECTURE = 90, WARP = 32 };
 
 /* The runtime and the driver number attributes alike. One that the table lacks is 0. */
 int card_attribute(int attribute, int device);
