@@ -1,4 +1,4 @@
-# What the guard and the simulator share, so that neither includes the other.
+# What the guard, the launcher and the simulator share, so that none includes another.
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 
 # write_statuses(FILE HEADER NAMES) turns each enumerator of a toolkit header whose name matches into a row.
@@ -17,3 +17,6 @@ target_include_directories(cuda_statuses PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(imports STATIC imports.c)
 target_compile_options(imports PRIVATE ${WITHOUT_LIBC})
+
+add_library(inject STATIC inject.c)
+target_link_libraries(inject PUBLIC rules_api PRIVATE cuda_statuses cuda_headers)

@@ -1,9 +1,9 @@
 #include "interposer/hooks/preload.h"
 
+#include "interposer/common/inject.h"
 #include "interposer/hooks/calls.h"
 #include "interposer/hooks/entries.h"
 #include "interposer/hooks/next.h"
-#include "interposer/simulator/inject/inject.h"
 #include "interposer/state/address_space.h"
 #include "interposer/state/driver.h"
 #include "interposer/state/modules.h"

@@ -2,8 +2,8 @@
 #include "interposer/launcher/options.h"
 
 #include "interposer/channel/protocol.h"
+#include "interposer/common/inject.h"
 #include "interposer/common/virtual_gpus.h"
-#include "interposer/simulator/inject/inject.h"
 #include "report/error.h"
 
 enum { MAX_EXIT_STATUS = 255, MAX_SECONDS = 100000000 };

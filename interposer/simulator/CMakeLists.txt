@@ -4,9 +4,6 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 write_api_symbols(runtime_functions.def RUNTIME TABLES runtime.def runtime_fringe.def)
 write_api_symbols(driver_functions.def DRIVER TABLES driver.def driver_fringe.def)
 
-add_library(inject STATIC inject/inject.c)
-target_link_libraries(inject PUBLIC rules_api PRIVATE cuda_statuses cuda_headers)
-
 add_library(simulator_machine STATIC
   machine/list.c machine/machine.c machine/notes.c machine/properties.c machine/runtime_version.c)
 target_link_libraries(simulator_machine PUBLIC cuda_headers Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,5 +1,5 @@
 /* Each fault counts the calls that it matches, over all threads. Where two strike the same call the first wins. */
-#include "interposer/simulator/inject/inject.h"
+#include "interposer/common/inject.h"
 
 #include "interposer/common/statuses.h"
 

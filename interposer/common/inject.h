@@ -3,8 +3,8 @@
  *     WHAT[:N[+]][=STATUS]    WHAT is `alloc` or a runtime or driver function; N counts its calls in each process
  *
  * This is linked into the launcher, which checks the value, and into the guard, whose preloaded hooks obey it. */
-#ifndef INTERPOSER_SIMULATOR_INJECT_INJECT_H
-#define INTERPOSER_SIMULATOR_INJECT_INJECT_H
+#ifndef INTERPOSER_COMMON_INJECT_H
+#define INTERPOSER_COMMON_INJECT_H
 
 #include "rules/api.h"
 
