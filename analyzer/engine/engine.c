@@ -6,6 +6,7 @@
 #include "analyzer/engine/lives.h"
 #include "analyzer/engine/models/models.h"
 #include "analyzer/engine/roots.h"
+#include "analyzer/engine/state/inputs.h"
 #include "analyzer/engine/state/memory.h"
 #include "analyzer/engine/state/presume.h"
 
@@ -32,6 +33,7 @@ static Value *root_arguments(Root *root, const FunctionInfo *info) {
     Value *arguments = arena_alloc(&engine->arena, function->parameter_count * sizeof(Value));
     for (uint32_t i = 0; i < function->parameter_count; i++) {
         arguments[i] = unknown_value(engine, function->locals[i].type);
+        input_mark(engine, arguments[i], function->locals[i].type, function->locals[i].name);
         if (!progress_of(engine, info)->root && function->locals[i].type->kind == IR_TYPE_POINTER)
             presume(g_ptr_array_index(root->states, 0), arguments[i], spaces_of_parameter(engine->spaces, function, i));
     }

@@ -168,6 +168,32 @@ static void forget_if_ambiguous(const Lifetime *life, State *state, Value addres
         state_edit(state, resource)->traits.size = (Value){0};
 }
 
+static void mark_private(G_GNUC_UNUSED const Lifetime *life, G_GNUC_UNUSED State *state, G_GNUC_UNUSED Value address,
+                         Region *resource, const Holding *holding) {
+    resource->is_private = holding && !holding->is_open && !holding->is_mixed;
+}
+
+static bool is_callers_memory(const Lifetime *life, const Region *region) {
+    for (int i = 0; i < life->object_count; i++)
+        if (life->objects[i].address.region == region)
+            return false;
+    return region->kind == REGION_UNKNOWN || region->kind == REGION_GLOBAL;
+}
+
+static void note_exposure(const Lifetime *life, const GPtrArray *states) {
+    for (guint s = 0; s < states->len; s++) {
+        State *state = g_ptr_array_index(states, s);
+        memory_escape(state, state->result, ESCAPE_KEPT);
+        for (uint32_t i = 0; i < state->object_count; i++) {
+            const Object *object = state->objects[i];
+            object->region->is_private &= !object->traits.escaped;
+            for (uint32_t k = 0; is_callers_memory(life, object->region) && k < object->count; k++)
+                if (value_region(object->bindings[k].value))
+                    object->bindings[k].value.region->is_private = false;
+        }
+    }
+}
+
 static void forget_zeros_in(State *state, Value address, const IrType *type) {
     if (type->kind == IR_TYPE_INTEGER && value_is_null(memory_load_typed(state, address, type)))
         memory_scramble(state, address, type->size);
@@ -253,6 +279,7 @@ static void run_use(Lifetime *life, const FunctionInfo *use) {
     const Touch *opening = touch_of(life, life->opener);
     bool is_called_by_users = use->function->is_public && !use->is_reached_from_main;
     run_call(life, states, use, root_new_object(&life->root));
+    note_exposure(life, states);
     /* A setup that looks at the pointer first expects to find what the release left. */
     if (is_called_by_users && only_releases(life, use) && may_repeat(life, life->opener) &&
         (name_matches(FIRST_SETUP, life->opener) || name_matches(LATER_SETUP, life->opener)) &&
@@ -327,6 +354,8 @@ static void run_life(Engine *engine, const Touches *touches, const FunctionInfo 
     root_begin(&life.root, engine, ROOT_LIFE, opener->function);
     uint64_t last_step = engine->steps + engine->budget * BUDGETS_PER_LIFE;
     open_life(&life);
+    if (is_constructor(opener))
+        visit_resources(&life, life.root.states, mark_private);
     if (may_repeat(&life, opener))
         run_use(&life, opener);
     if (life.destructor && !opener->is_reached_from_main) {

@@ -2,6 +2,7 @@
 #include "analyzer/frontend/frontend.h"
 
 #include "analyzer/frontend/ast/cursor.h"
+#include "analyzer/frontend/ast/device_pass.h"
 #include "analyzer/frontend/ast/launch_syntax.h"
 #include "analyzer/frontend/ast/mending.h"
 #include "analyzer/frontend/translate.h"
@@ -19,6 +20,7 @@ static const struct {
     const char *text;
 } builtin_headers[] = {
     {BUILTIN_FOLDER "/cudalint_prelude.h", PRELUDE_TEXT},
+    {BUILTIN_FOLDER "/cudalint_pytorch.h", PYTORCH_TEXT},
     {BUILTIN_FOLDER "/omp.h", OMP_TEXT},
     /* clang's own prelude includes these, which not every toolkit has. */
     {BUILTIN_FOLDER "/texture_fetch_functions.h", "\n"},
@@ -93,6 +95,8 @@ static GPtrArray *arguments_for(const Job *job) {
         add_words(arguments, cuda);
         /* CUDA 13.2 defines this in a header that clang skips. Only the latest releases of clang make up for that. */
         add_words(arguments, (const char *[]){"-D_NV_RSQRT_SPECIFIER=", NULL});
+        if (!job->output)
+            add_words(arguments, (const char *[]){DEVICE_PASS_FLAG, NULL});
         add_words(arguments, (const char *[]){intern_format("--cuda-path=%s", request->cuda_path), NULL});
     }
     g_ptr_array_extend(arguments, job->extra_flags, NULL, NULL);
@@ -179,7 +183,8 @@ static void mend_file(Job *job, const char *name) {
     const char *tail = is_source ? job->request->instances : NULL;
     job->written_size = is_source ? size : job->written_size;
     g_hash_table_insert(job->texts, (void *)path, NULL);
-    if (mending_apply(bytes, size, or_none(job->request->compiler_macros)) || tail)
+    bool has_device_pass = job->is_cuda && device_pass_mend(bytes, size);
+    if (mending_apply(bytes, size, or_none(job->request->compiler_macros)) || has_device_pass || tail)
         replace_text(job, path,
                      g_string_append(g_string_append(g_string_new_len(bytes, (gssize)size), tail ? "\n\n" : ""),
                                      tail ? tail : ""));

@@ -8,6 +8,11 @@ FunctionInfo *function_info(const CallGraph *graph, const IrFunction *function) 
     return g_hash_table_lookup(graph->functions, ir_resolve_function(graph->program, function));
 }
 
+bool function_is_entry_point(const FunctionInfo *info) {
+    return !info->is_reached_from_main &&
+           (info->is_called_indirectly || (info->function->is_public && !info->callers->len));
+}
+
 const char *function_short_name(const IrFunction *function) {
     const char *operator_name = strstr(function->name, "::operator");
     const char *last = operator_name ? operator_name : g_strrstr(function->name, "::");
@@ -128,8 +133,9 @@ static unsigned effects_of_api(const ApiFunction *api) {
     case API_REGISTER: return EFFECT_CUDA | EFFECT_REGISTERS;
     case API_SET_FUNCTION_ATTRIBUTE: return EFFECT_CUDA | EFFECT_RAISES_SHARED_LIMIT;
     case API_ENABLE_PEER: return EFFECT_CUDA | EFFECT_ENABLES_PEER;
+    case API_SET_HANDLE_STREAM: return EFFECT_CUDA | EFFECT_SETS_HANDLE_STREAM;
     default:
-        return (api->family == API_LIBC ? 0 : EFFECT_CUDA) |
+        return (api->family == API_LIBC ? 0 : EFFECT_CUDA) | (api_orders(api) ? EFFECT_ORDERS : 0) |
                (api->flags & API_RELEASE || api->action == API_FREE || api->action == API_UNREGISTER ? EFFECT_RELEASES
                                                                                                      : 0);
     }
@@ -146,8 +152,12 @@ static void scan_external_call(const CallGraph *graph, FunctionInfo *info, const
         info->effects |= EFFECT_SETS_SHARED_MODE;
     if (callee->is_library && (g_str_has_suffix(callee->name, "unlock") || g_str_has_suffix(callee->name, "close")))
         info->effects |= EFFECT_RELEASES;
+    if (api && api_handle_made_by(api) && api_handle_made_by(api)->is_bound_to_device)
+        info->effects |= EFFECT_MAKES_HANDLE;
     if (api)
         return;
+    if (strstr(callee->name, "SetStream") || strstr(callee->name, "SetKernelStream"))
+        info->effects |= EFFECT_SETS_HANDLE_STREAM;
     if (api_family_of(callee->name, &family) || g_str_has_prefix(callee->name, "thrust::"))
         info->effects |= EFFECT_CUDA;
     else if (!callee->is_library)

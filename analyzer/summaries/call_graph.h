@@ -22,6 +22,9 @@ typedef enum {
     EFFECT_MAY_SELECT = 1 << 11, /* calls code without a body whose name suggests a device, or that has no name */
     EFFECT_MAKES_BLOCKING_STREAM = 1 << 12,
     EFFECT_MAKES_OTHER_STREAM = 1 << 13,
+    EFFECT_SETS_HANDLE_STREAM = 1 << 14,
+    EFFECT_ORDERS = 1 << 15,       /* records, waits for or asks about an event or a stream */
+    EFFECT_MAKES_HANDLE = 1 << 16, /* of a library that works on the device */
 } Effect;
 
 typedef struct {
@@ -54,8 +57,14 @@ typedef struct {
 void call_graph_init(CallGraph *graph, const IrProgram *program, const Config *config);
 void call_graph_clear(CallGraph *graph);
 
+static inline bool api_orders(const ApiFunction *api) {
+    return api->action >= API_RECORD_EVENT && api->action <= API_QUERY_EVENT;
+}
+
 /* NULL for a function without a body. */
 FunctionInfo *function_info(const CallGraph *graph, const IrFunction *function);
+/* Whether it is a library's, for code outside the program to call. One whose address is taken may be a binding's. */
+bool function_is_entry_point(const FunctionInfo *info);
 const Flow *function_flow(FunctionInfo *info);
 const KernelSummary *function_kernel_summary(const CallGraph *graph, const IrFunction *kernel);
 /* The globals that it or its callees name. */

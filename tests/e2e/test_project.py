@@ -58,6 +58,37 @@ def test_reads_host_files_that_share_functions(tree):
     assert result.summary["checked"]["files"] == 2
 
 
+@pytest.mark.parametrize("header", ["sycl/sycl.hpp", "hip/hip_runtime.h"])
+def test_sycl_and_hip_are_named_and_skipped(tree, header):
+    tree.write({"a.cu": BUG, "port.h": f"#include <{header}>\n", "port.cpp": '#include "port.h"\n' + BUG})
+    result = tree.lint()
+    assert (result.errors, result.summary["complete"]) == (["a.cu"], True)
+    assert "not CUDA: port.cpp" in result.remarks
+
+
+def test_sees_what_is_declared_for_the_device_alone(tree):
+    header = """#if defined(__CUDA_ARCH__)
+#define BOTH __host__ __device__
+#else
+#define BOTH
+#endif
+#ifndef __CUDA_ARCH__
+#define EITHER
+#else
+#define EITHER __device__
+#endif
+#ifdef __CUDA_ARCH__
+inline __device__ int lane() { return threadIdx.x % 32; }
+#endif
+inline BOTH int twice(int x) { return 2 * x; }
+inline EITHER int next(int x) { return x + 1; }
+"""
+    source = "__global__ void k(int *x) { *x = twice(next(lane())); }\nint host() { return twice(next(1)); }\n"
+    tree.write({"both.h": header, "a.cu": '#include "both.h"\n' + source + BUG})
+    result = tree.lint()
+    assert (result.errors, result.summary["complete"]) == (["a.cu"], True)
+
+
 def test_included_files_are_read_in_place_and_orphan_headers_alone(tree):
     tree.write({"main.cu": 'typedef float real;\n#include "part.cu"\n', "part.cu": BUG.replace("float", "real")})
     tree.write({"orphan.cuh": "inline " + BUG.replace("bug", "orphan")})

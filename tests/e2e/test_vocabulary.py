@@ -11,11 +11,13 @@ struct TensorBase {
     TensorBase(const TensorBase &);
     template <class T> T *data_ptr() const;
     long numel() const;
+    long size(long) const;
     bool is_cuda() const;
     c10::Device device() const;
     void *impl;
 };
 struct Tensor : TensorBase { Tensor(const Tensor &); ~Tensor(); };
+template <class T> T ceil_div(T, T);
 }
 namespace c10::cuda {
 struct CUDAStream { ~CUDAStream(); operator cudaStream_t() const; long id[2]; };
@@ -27,9 +29,14 @@ void c10_cuda_check_implementation(int);
 PRELUDE = """#include <mock.h>
 using namespace c10::cuda;
 #define LAUNCHED() c10_cuda_check_implementation(cudaGetLastError())
-__global__ void fill(float *x, long last) { if (blockIdx.x * 32 + threadIdx.x <= last) x[blockIdx.x * 32 + threadIdx.x] = 0; }
+__global__ void fill(float *x, long last) { long i = blockIdx.x * 32L + threadIdx.x; if (i <= last) x[i] = 0; }
+__global__ void rows(float *x, int width) { x[blockIdx.x * width] = 0; }
+__global__ void tiles(float *x, int tile) { x[blockIdx.x * tile] = 0; }
+__global__ void each(float *x, long n) { long i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) x[i] = 0; }
+__global__ void one(float *x) { *x = 0; }
 """
 GUARD = "CUDAGuard guard(t.device());"
+WAIT = "if (cudaDeviceSynchronize()) return;"
 STREAM = "auto stream = getCurrentCUDAStream();"
 
 
@@ -52,7 +59,11 @@ def lint(tree, body, *options):
     [
         (GUARD + STREAM + launch(), []),
         (STREAM + launch(), ["missing-device-guard"]),
+        (STREAM + GUARD + launch(), ["missing-device-guard"]),
+        ("auto stream = getCurrentCUDAStream(t.device().index);" + GUARD + launch(), []),
         (GUARD + launch(stream=""), ["wrong-stream"]),
+        (GUARD + WAIT + launch(stream=""), ["wrong-stream"]),
+        (GUARD + WAIT + launch(stream="") + WAIT, []),
         (GUARD + STREAM + launch(last="t.numel()"), ["kernel-out-of-bounds"]),
         ("if (cudaSetDevice(t.device().index)) return;" + STREAM + launch(), ["device-not-restored"]),
         ("*t.data_ptr<float>() = 1;", []),
@@ -62,6 +73,31 @@ def lint(tree, body, *options):
 )
 def test_pytorch(tree, body, expected):
     assert rules(lint(tree, body)) == expected
+
+
+NOT_EMPTY = "if (t.numel() == 0) return;"
+
+
+@pytest.mark.parametrize(
+    ("before", "kernel", "shape", "rest", "expected"),
+    [
+        ("", "one", "at::ceil_div(t.numel(), 32L), 32", "", ["invalid-launch-config"]),
+        ("", "one", "min(t.size(0), 4096L), 32", "", ["invalid-launch-config"]),
+        ("", "one", "ceil(t.numel() / 32.0), 32", "", ["invalid-launch-config"]),
+        (NOT_EMPTY + "int n = t.size(0) * t.size(1) * t.size(2);", "one", "n / 32 + 1, 32", "", ["size-overflow"]),
+        (NOT_EMPTY, "one", "t.size(0), 32", "", []),
+        ("int hidden = t.size(1);", "one", "1, hidden", "", ["invalid-launch-config"]),
+        ("int hidden = t.size(1);", "one", "1, min(hidden, 1024)", "", []),
+        (NOT_EMPTY, "one", "dim3(1, t.numel() / t.size(-1)), 32", "", ["invalid-launch-config"]),
+        (NOT_EMPTY, "rows", "t.size(0), 1", ", t.size(1)", ["size-overflow"]),
+        (NOT_EMPTY + "if (t.numel() > 0x7fffffff) return;", "rows", "t.size(0), 1", ", t.size(1)", []),
+        (NOT_EMPTY + "int tile = t.size(2);", "tiles", "t.size(1) / tile, 1", ", tile", []),
+        (NOT_EMPTY, "each", "(t.numel() + 31) / 32, 32", ", t.numel()", ["size-overflow"]),
+    ],
+)
+def test_a_tensor_may_be_empty_or_huge(tree, before, kernel, shape, rest, expected):
+    call = f"{kernel}<<<{shape}, 0, stream>>>(t.data_ptr<float>(){rest}); LAUNCHED();"
+    assert rules(lint(tree, GUARD + STREAM + before + call)) == expected
 
 
 @pytest.mark.parametrize(

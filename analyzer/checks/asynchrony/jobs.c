@@ -57,12 +57,14 @@ static bool queues_work(const Call *call, Argument stream) {
     return call_is(call, API_COPY) || call_is(call, API_MEMSET) || (call_is(call, API_FREE) && stream.is_present);
 }
 
-bool job_of_call(Job *job, const Call *call) {
+bool job_of_call(Job *job, const Call *call, bool handle_has_no_stream) {
     Argument stream = call_argument_at(call, stream_position(call));
-    if (!queues_work(call, stream) || !begin(job, call, stream))
+    bool follows_handle = handle_has_no_stream && !stream.is_present;
+    if (!(follows_handle || queues_work(call, stream)) || !begin(job, call, stream))
         return false;
-    job->waits = !stream.is_present && !call_is(call, API_MEMSET);
-    for (uint32_t i = 0; i < call->count; i++)
+    job->follows_handle = follows_handle;
+    job->waits = !stream.is_present && !call_is(call, API_MEMSET) && !follows_handle;
+    for (uint32_t i = follows_handle; i < call->count; i++)
         add_argument(job, call->state, call->arguments[i], call_type(call, i));
     return true;
 }
@@ -79,11 +81,16 @@ bool jobs_conflict(const Job *a, const Job *b) {
     return false;
 }
 
-bool job_has_tensor(const Job *job) {
-    for (int i = 0; i < job->count; i++)
+/* An operator's kernel works on its tensors, also where their pointers came by a way that was not followed. */
+bool job_has_tensor(const Engine *engine, const Job *job) {
+    bool has_own_memory = false;
+    for (int i = 0; i < job->count; i++) {
         if (job->operands[i].pointer.region->is_tensor)
             return true;
-    return false;
+        has_own_memory |= job->operands[i].pointer.region->origin.location != NULL;
+    }
+    return job->is_launch && job->count && !has_own_memory &&
+           tensor_parameter(engine, context_root(job->site.context)->function);
 }
 
 bool job_has_memory_from_outside(const Job *job, const Context *context) {

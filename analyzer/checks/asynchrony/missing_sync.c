@@ -2,11 +2,12 @@
 #include "analyzer/engine/state/memory.h"
 #include "analyzer/engine/state/streams.h"
 
-static void report(State *state, Argument pointer, const Work *work, const char *action) {
+static Finding *report(State *state, Argument pointer, const Work *work, const char *action) {
     Finding *finding = claim(state, (Claim){.rule = RULE_MISSING_SYNC, .subject = pointer.value.region},
                              "%s %s while '%s' may still be %s it", action, describe_pointer(state, pointer),
                              work->name, work->writes ? "writing" : "reading");
     finding_note_at(finding, work->site, "'%s' is enqueued here, and nothing waits for it", work->name);
+    return finding;
 }
 
 /* Kernels leave the pointers in a struct that they share with the host alone. */
@@ -45,4 +46,49 @@ static bool check_release(const Release *release) {
     return false;
 }
 
-const Check missing_sync = {.host_access = check_host_access, .release = check_release};
+static bool is_sibling(const IrFunction *a, const IrFunction *b) {
+    return a != b && (a->owner ? b->owner && a->owner->name == b->owner->name
+                               : !b->owner && a->location.file == b->location.file);
+}
+
+/* It stores the pointer somewhere, or gives it to a container. */
+static bool keeps_blocks(const IrFunction *function) {
+    static const char *const KEEPERS[] = {"push_back", "push_front", "push", "emplace_back", "emplace", "insert", NULL};
+    FOR_EACH_INSTRUCTION (at, function)
+        if (at->opcode == IR_CALL
+                ? at->a.kind == IR_FUNCTION && g_strv_contains(KEEPERS, function_short_name(at->a.function))
+                : at->opcode == IR_STORE && at->a.kind != IR_LOCAL)
+            return true;
+    return false;
+}
+
+/* A pool is told by a function that gave the block out, and one beside it that takes it back. If either looks at a
+ * stream or an event, the pool minds what is busy. */
+static bool is_careless_pool(const Engine *engine, const IrFunction *taker, const Region *block) {
+    const Context *giver = block->origin.context;
+    while (giver && !is_sibling(taker, giver->function))
+        giver = giver->caller;
+    if (!giver || !giver->caller || giver->function->result_type->kind != IR_TYPE_POINTER)
+        return false;
+    unsigned effects =
+        function_info(&engine->graph, taker)->effects | function_info(&engine->graph, giver->function)->effects;
+    return !(effects & (EFFECT_ORDERS | EFFECT_UNSEEN)) && keeps_blocks(taker) &&
+           g_regex_match_simple("(?i)release|free|dealloc|recycle|give_?back|return|^put", function_short_name(taker),
+                                G_REGEX_RAW, 0);
+}
+
+static bool check_entry(const Call *call) {
+    for (uint32_t i = 0; i < call->count; i++) {
+        const Region *block = value_region(call->arguments[i]);
+        const Work *work = block && block->kind == REGION_CUDA && block->space == SPACE_PINNED
+                               ? streams_conflict(call->state, call->arguments[i], true, true)
+                               : NULL;
+        if (work && is_careless_pool(call->state->engine, call->callee, block))
+            report(call->state, call_argument_at(call, (int)i), work,
+                   describe(call->state, "'%s' takes back", call->callee->name))
+                ->severity = SEVERITY_WARNING;
+    }
+    return false;
+}
+
+const Check missing_sync = {.host_access = check_host_access, .entry = check_entry, .release = check_release};

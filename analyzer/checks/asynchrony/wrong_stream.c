@@ -12,8 +12,9 @@ enum { RECENT_JOBS = 64 };
 typedef enum {
     BESIDE_NAMED_WORK, /* on the same memory */
     ON_TENSOR,
-    IGNORES_PARAMETER, /* of its own function */
-    IGNORES_FETCHED,   /* or of a caller, or one that is only waited for; this counts if no work at all goes there */
+    IGNORES_PARAMETER,    /* of its own function */
+    ON_TENSOR_AFTER_WAIT, /* so that only later work can race with it */
+    IGNORES_FETCHED,      /* or of a caller, or one that is only waited for; this counts if no work at all goes there */
 } Evidence;
 
 typedef struct {
@@ -25,6 +26,7 @@ typedef struct {
 typedef struct {
     GArray *jobs;
     GArray *pending;              /* each tagged with its Stray */
+    GHashTable *directed;         /* the regions of the library handles that have been given a stream */
     uint64_t waits;               /* for a stream or an event */
     const Context *last_wait;     /* may be NULL */
     bool relies_on_default_order; /* it has work or waits there that a fix would leave behind */
@@ -59,7 +61,8 @@ static Finding *report(State *state, Stray stray, const Region *stream, const ch
                   .site = stray.job.site,
                   .pending = ((Queue *)check_data(engine, &wrong_stream))->pending,
                   .tag = arena_copy(&engine->arena, &stray, sizeof stray)};
-    return claim(state, made, "%s goes to the default stream, but %s", stray.job.name, reason);
+    return claim(state, made, "%s goes to the default stream%s, but %s", stray.job.name,
+                 stray.job.follows_handle ? ", as its handle has no other" : "", reason);
 }
 
 static bool check_against_earlier(const Call *call, const Queue *queue, const Job *job) {
@@ -89,15 +92,15 @@ static bool check_against_earlier(const Call *call, const Queue *queue, const Jo
 static void check_against_caller(const Call *call, const Queue *queue, const Job *job) {
     State *state = call->state;
     const Context *context = job->site.context;
-    if (job_has_tensor(job) && !queue->last_wait)
-        fix_pass_stream(
-            report(state, (Stray){*job, ON_TENSOR}, NULL, "the framework works on its tensors in the current one"),
-            call, NULL);
+    if (job_has_tensor(state->engine, job) && !(queue->last_wait && job->waits))
+        fix_pass_stream(report(state, (Stray){*job, queue->last_wait ? ON_TENSOR_AFTER_WAIT : ON_TENSOR}, NULL,
+                               "the framework works on its tensors in the current one"),
+                        call, NULL);
     while (context->caller && !only_stream_variable(state->engine, context->function))
         context = context->caller;
     const IrLocal *variable = only_stream_variable(state->engine, context->function);
     Region *stream = variable ? stream_in_variable(state, context, variable) : NULL;
-    if (!may_be_named(state, stream) || job->waits || job_has_tensor(job) ||
+    if (!may_be_named(state, stream) || job->waits || job_has_tensor(state->engine, job) ||
         context_is_within(queue->last_wait, context) || context_is_within(stream->origin.context, context) ||
         !job_has_memory_from_outside(job, context))
         return;
@@ -131,8 +134,9 @@ static void excuse_earlier(const Call *call, const Queue *queue) {
     for (guint i = 0; i < queue->pending->len; i++) {
         Pending held = g_array_index(queue->pending, Pending, i);
         const Stray *stray = held.tag;
-        if (stray->evidence >= IGNORES_PARAMETER &&
-            context_is_within(current_site(call->state).context, stray->job.site.context))
+        if (stray->evidence == ON_TENSOR_AFTER_WAIT ||
+            (stray->evidence >= IGNORES_PARAMETER &&
+             context_is_within(current_site(call->state).context, stray->job.site.context)))
             held.finding->severity = SEVERITY_NOTE;
     }
 }
@@ -147,13 +151,27 @@ static void check_wait(const Call *call, const Queue *queue, Region *stream) {
                         current_site(state), "this does not wait for it");
 }
 
+/* A handle that the program makes works in the default stream until it is given another. */
+static bool has_undirected_handle(const Call *call, const Queue *queue) {
+    Region *handle = call->api && api_library_enqueues(call->api) ? value_region(call_value(call, 0)) : NULL;
+    if (!handle || g_hash_table_contains(queue->directed, handle) || g_hash_table_contains(queue->directed, NULL))
+        return false;
+    if (handle->kind == REGION_HANDLE)
+        return !state_traits(call->state, handle).escaped;
+    bool is_kept = handle->kind == REGION_UNKNOWN && handle->address && handle->address->kind == SYMBOL_CONTENTS;
+    unsigned effects = call->state->engine->graph.effects;
+    return is_kept && effects & EFFECT_MAKES_HANDLE && !(effects & EFFECT_SETS_HANDLE_STREAM);
+}
+
 static bool check_call(const Call *call) {
     Queue *queue = check_data(call->state->engine, &wrong_stream);
     Argument stream = call_argument(call, ARG_STREAM);
     bool is_named = stream.value.kind == VALUE_POINTER;
-    bool orders = call->api && call->api->action >= API_RECORD_EVENT && call->api->action <= API_QUERY_EVENT;
+    bool orders = call->api && api_orders(call->api);
     Job job;
-    bool is_job = job_of_call(&job, call);
+    if (call_is(call, API_SET_HANDLE_STREAM))
+        g_hash_table_add(queue->directed, value_region(call_value(call, 0)));
+    bool is_job = job_of_call(&job, call, has_undirected_handle(call, queue));
     if (!is_named && (call_is(call, API_SYNC_DEVICE) || (orders && stream.is_present) || (is_job && job.waits)))
         excuse_earlier(call, queue);
     queue->relies_on_default_order |=
@@ -199,14 +217,16 @@ static bool can_be_fixed(const Queue *queue) {
 }
 
 static void begin(Engine *engine) {
-    *(Queue *)check_data(engine, &wrong_stream) =
-        (Queue){.jobs = g_array_new(false, false, sizeof(Job)), .pending = g_array_new(false, false, sizeof(Pending))};
+    *(Queue *)check_data(engine, &wrong_stream) = (Queue){.jobs = g_array_new(false, false, sizeof(Job)),
+                                                          .pending = g_array_new(false, false, sizeof(Pending)),
+                                                          .directed = g_hash_table_new(NULL, NULL)};
 }
 
 static void end(Engine *engine) {
     const Queue *queue = check_data(engine, &wrong_stream);
     g_array_unref(queue->jobs);
     g_array_unref(queue->pending);
+    g_hash_table_unref(queue->directed);
 }
 
 static void end_root(Engine *engine) {

@@ -7,7 +7,7 @@ extern const Check device_not_restored;
 typedef struct {
     const IrFunction *function;
     bool restores;
-
+    bool selects_fixed_device;
     Finding *change; /* for a path that leaves another one selected; may be NULL */
 } Conduct;
 
@@ -63,7 +63,7 @@ static bool note_return(const RootReturn *end) {
     const FunctionInfo *info = function_info(&state->engine->graph, end->function);
     Site selected = state->thread.selected;
     if (!selected.location || state->thread.unseen_selection || state->failing || state->may_be_infeasible ||
-        state->skipped_loop || info->is_reached_from_main || (info->callers->len && !info->is_called_indirectly))
+        state->skipped_loop || !function_is_entry_point(info))
         return false;
     Conduct *conduct = conduct_of(devices, end->function);
     bool hands_back = state->result.kind == VALUE_NUMBER && state->result.term.sum &&
@@ -76,6 +76,7 @@ static bool note_return(const RootReturn *end) {
             finding_at(selected, RULE_DEVICE_NOT_RESTORED, SEVERITY_WARNING,
                        "'%s' returns with this device still selected, and not its caller's", end->function->name);
         finding_add_callers(conduct->change, selected);
+        conduct->selects_fixed_device = !state->thread.device.sum;
     }
     return false;
 }
@@ -85,20 +86,27 @@ static bool are_siblings(const IrFunction *a, const IrFunction *b) {
                                 : !a->owner && !b->owner && a->location.file == b->location.file;
 }
 
-/* The siblings of a framework's operator are the framework's own, which all restore. */
-static bool goes_against_custom(const Engine *engine, const GArray *conducts, const Conduct *suspect) {
+/* Whether at least half of its siblings restore it, or most of the whole library. */
+static bool is_custom(const GArray *conducts, const Conduct *suspect, bool among_all) {
     const Conduct *example = suspect->restores ? suspect : NULL;
     int balance = 0;
     for (const Conduct *other = (Conduct *)conducts->data; other < (Conduct *)conducts->data + conducts->len; other++) {
-        if (!are_siblings(other->function, suspect->function))
+        if (!among_all && !are_siblings(other->function, suspect->function))
             continue;
         balance += other->restores ? 1 : other->change ? -1 : 0;
         example = !example && other->restores ? other : example;
     }
-    if (example)
-        finding_note_at(suspect->change, (Site){&example->function->location, NULL}, "'%s' restores it%s",
-                        example->function->name, example == suspect ? " on other paths" : "");
-    return (example && balance >= 0) || tensor_parameter(engine, suspect->function);
+    if (!example || balance < among_all)
+        return false;
+    finding_note_at(suspect->change, (Site){&example->function->location, NULL}, "'%s' restores it%s",
+                    example->function->name, example == suspect ? " on other paths" : "");
+    return true;
+}
+
+/* The siblings of a framework's operator are the framework's own, which all restore. */
+static bool goes_against_custom(const Engine *engine, const GArray *conducts, const Conduct *suspect) {
+    return is_custom(conducts, suspect, false) || is_custom(conducts, suspect, true) ||
+           tensor_parameter(engine, suspect->function);
 }
 
 static void end_root(Engine *engine) {
@@ -109,11 +117,19 @@ static void end_root(Engine *engine) {
 
 static void end(Engine *engine) {
     const Devices *devices = check_data(engine, &device_not_restored);
+    /* A library with no such custom may mean to own the device, which is worth one note for a file. One that names
+     * a fixed device certainly does. */
+    g_autoptr(GHashTable) noted_files = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < devices->conducts->len; i++) {
         const Conduct *conduct = &g_array_index(devices->conducts, Conduct, i);
-        if (conduct->change && goes_against_custom(engine, devices->conducts, conduct))
+        if (!conduct->change)
+            continue;
+        if (!goes_against_custom(engine, devices->conducts, conduct))
+            conduct->change->severity = SEVERITY_NOTE;
+        if (conduct->change->severity > SEVERITY_NOTE ||
+            (!conduct->selects_fixed_device && g_hash_table_add(noted_files, (void *)conduct->function->location.file)))
             finding_commit(engine, conduct->change);
-        else if (conduct->change)
+        else
             finding_free(conduct->change);
     }
     g_array_unref(devices->callers_devices);

@@ -34,6 +34,31 @@ static const IrGlobal *tested_variable(const IrBlock *block, const IrInstruction
     return left ? left : tested_variable(block, at, &at->b);
 }
 
+/* An atomic flag, or a set of kernels or names. A key of any other type may be the device or stand for it. */
+static bool can_remember_setup(const IrType *type) {
+    const IrType *key = type->argument_count ? type->arguments[0] : NULL;
+    if (!type->is_library || !type->template_name)
+        return false;
+    if (g_str_has_prefix(type->template_name, "std::atomic"))
+        return !key || key->kind == IR_TYPE_BOOL;
+    return key && (g_str_has_suffix(type->template_name, "set") || g_str_has_suffix(type->template_name, "map")) &&
+           (key->kind == IR_TYPE_POINTER ? key->element->kind != IR_TYPE_RECORD
+                                         : g_strcmp0(key->template_name, "std::basic_string") == 0);
+}
+
+/* The library object that a block asks before it branches. */
+static const IrGlobal *asked_object(const IrBlock *block) {
+    for (const IrInstruction *at = block->instructions + block->instruction_count; at-- != block->instructions;) {
+        const IrGlobal *object = at->opcode == IR_CALL && at->argument_count && at->arguments[0].kind == IR_GLOBAL
+                                     ? at->arguments[0].global
+                                     : NULL;
+        if (object && at->location.line == block->location.line && !object->is_thread_local &&
+            can_remember_setup(object->type))
+            return object;
+    }
+    return NULL;
+}
+
 /* What the call sets up for the current device alone, or NULL. */
 static const char *device_state(const Search *search, const ApiFunction *api) {
     if (api->action == API_SET_FUNCTION_ATTRIBUTE)
@@ -88,6 +113,14 @@ static bool minds_device(const Engine *engine, const IrInstruction *at) {
            (callee && callee->effects & EFFECT_SELECTS_DEVICE);
 }
 
+static bool resets(const IrInstruction *at, const IrGlobal *flag) {
+    static const char *const METHODS[] = {"clear", "erase", "store", "operator=", NULL};
+    if (at->opcode == IR_CALL)
+        return at->a.kind == IR_FUNCTION && sets(at, flag) && flag->type->is_library &&
+               g_strv_contains(METHODS, function_short_name(at->a.function));
+    return at->opcode == IR_STORE && at->a.kind == IR_GLOBAL && at->a.global == flag;
+}
+
 /* A flag that other code writes too lets its code run again, as after a change of device. */
 static bool is_set_elsewhere(const Engine *engine, const IrFunction *function, const bool *is_guarded,
                              const IrGlobal *flag) {
@@ -98,8 +131,7 @@ static bool is_set_elsewhere(const Engine *engine, const IrFunction *function, c
         if (info->function->is_implicit || !g_ptr_array_find(info->own_globals, flag, NULL))
             continue;
         FOR_EACH_INSTRUCTION (at, info->function)
-            if (at->opcode == IR_STORE && at->a.kind == IR_GLOBAL && at->a.global == flag &&
-                !(info->function == function && is_guarded[block - function->blocks]))
+            if (resets(at, flag) && !(info->function == function && is_guarded[block - function->blocks]))
                 return true;
     }
     return false;
@@ -116,7 +148,9 @@ static void search_side(const Search *search, FunctionInfo *info, const IrGlobal
     g_autofree bool *is_guarded = blocks_of_side(info, branch, taken);
     bool is_set = false, selects = false;
     FOR_EACH_INSTRUCTION (at, function) {
-        is_set |= is_guarded[block - function->blocks] && sets(at, flag);
+        /* insert() and exchange() ask and set at once. */
+        is_set |=
+            (is_guarded[block - function->blocks] || (block == branch && flag->type->is_library)) && sets(at, flag);
         selects |= is_guarded[block - function->blocks] ? minds_device(search->engine, at)
                                                         : selects_fixed_device(search->engine, at);
     }
@@ -179,6 +213,7 @@ static bool check_definition(const Definition *definition) {
             if (is_call_once(at))
                 search_call_once(&(Search){definition->engine, &at->location, visited, false, follows_device}, at);
         const IrGlobal *flag = block->exit == IR_BRANCH ? tested_variable(block, end, &block->value) : NULL;
+        flag = flag || block->exit != IR_BRANCH ? flag : asked_object(block);
         const IrInstruction *test = definition_of(block, end, &block->value);
         Search search = {definition->engine, &block->location, visited,
                          test && test->opcode == IR_BINARY && test->operator >= IR_LESS, follows_device};

@@ -68,11 +68,13 @@ static const Carriers *carriers_of(const Engine *engine) {
 
 /* It holds memory, and says on which device. */
 static bool carries_device(const Engine *engine, const IrType *record) {
-    if (type_meaning(&engine->graph, record) == MEANS_TENSOR)
+    if (type_holds_tensor(engine, record))
         return true;
     const Carriers *carriers = carriers_of(engine);
     bool has_memory = false, has_device = g_hash_table_contains(carriers->with_accessor, record->name);
     for (const IrField *field = record->fields; field < record->fields + record->field_count; field++) {
+        if (type_holds_tensor(engine, field->type))
+            return true;
         has_memory |= is_data_pointer(field->type);
         has_device |= can_be_ordinal(field->type) && names_device(carriers, field->name);
     }
@@ -96,16 +98,22 @@ static const IrLocal *device_parameter(const Engine *engine, const IrFunction *e
     return NULL;
 }
 
-/* A function whose address is taken is one that a binding exports. */
-static bool is_entry_point(const FunctionInfo *info) {
-    return !info->is_reached_from_main &&
-           (info->is_called_indirectly || (info->function->is_public && !info->callers->len));
+static bool has_tensor(const Call *call) {
+    for (uint32_t i = 0; i < call->count; i++)
+        if (value_region(call->arguments[i]) && call->arguments[i].region->is_tensor)
+            return true;
+    return false;
 }
 
 static bool launches_or_allocates(const Call *call) {
     if (!call->api)
-        return call->instruction->opcode == IR_LAUNCH;
-    return call_is(call, API_LAUNCH) ||
+        return call->instruction->opcode == IR_LAUNCH ||
+               (call->callee && g_str_has_prefix(call->callee->name, "thrust::") && has_tensor(call));
+    /* NCCL's calls, which take a stream, select their communicator's device. CUB's first only asks for a size. */
+    bool computes = call_has(call, API_SIZES_STORAGE)
+                        ? !value_is_null(call_value(call, 0))
+                        : api_library_enqueues(call->api) && api_position(call->api, ARG_STREAM) < 0;
+    return call_is(call, API_LAUNCH) || (computes && has_tensor(call)) ||
            (call_is(call, API_ALLOCATE) && call->api->space == SPACE_DEVICE && !call_has(call, API_ASYNC));
 }
 
@@ -139,7 +147,7 @@ static bool check_call(const Call *call) {
         return false;
     const IrFunction *entry = context_root(current_site(state).context)->function;
     const FunctionInfo *info = function_info(&engine->graph, entry);
-    const IrLocal *carrier = is_entry_point(info) ? device_parameter(engine, entry) : NULL;
+    const IrLocal *carrier = function_is_entry_point(info) ? device_parameter(engine, entry) : NULL;
     if (!carrier)
         return false;
     Finding *finding = claim(state,
@@ -148,6 +156,26 @@ static bool check_call(const Call *call) {
                              "%s uses the current device, but '%s' has not selected that of '%s'", describe_call(call),
                              entry->name, carrier->name ? carrier->name : "its argument");
     finding_note_at(finding, (Site){&carrier->location, NULL}, "this may be on any device");
+    return false;
+}
+
+/* Each device has its own current stream, so the guard must come before the question. */
+static bool check_launch(const Launch *launch) {
+    State *state = launch->call->state;
+    const Region *stream = value_region(launch->stream.value);
+    if (!stream || !stream->fetched_early.location || !state->thread.selected.location ||
+        state->engine->root_kind != ROOT_FUNCTION || path_has_claimed(state, RULE_MISSING_DEVICE_GUARD) ||
+        term_equal(stream->address->left, state->thread.device))
+        return false;
+    const IrFunction *entry = context_root(current_site(state).context)->function;
+    if (!function_is_entry_point(function_info(&state->engine->graph, entry)) ||
+        !tensor_parameter(state->engine, entry))
+        return false;
+    Finding *finding = claim(state, (Claim){.rule = RULE_MISSING_DEVICE_GUARD, .only_if_certain = true},
+                             "%s uses the current stream of the caller's device, and not of the selected one",
+                             describe_call(launch->call));
+    finding_note_at(finding, stream->fetched_early, "the stream is fetched here");
+    finding_note_at(finding, state->thread.selected, "the device is selected only here");
     return false;
 }
 
@@ -166,4 +194,4 @@ static void end(Engine *engine) {
 }
 
 const Check missing_device_guard = {
-    .data_size = sizeof(Carriers), .end_root = end_root, .end = end, .call = check_call};
+    .data_size = sizeof(Carriers), .end_root = end_root, .end = end, .call = check_call, .launch = check_launch};

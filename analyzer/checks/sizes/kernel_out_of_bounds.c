@@ -5,6 +5,8 @@
 
 #include <inttypes.h>
 
+extern const Check kernel_out_of_bounds;
+
 /* The quotient in a grid of (n + block - 1) / block or the like, where nothing says that n is a multiple of the block.
  */
 static const Symbol *rounded_up(const Launch *launch) {
@@ -27,11 +29,30 @@ static const Symbol *rounded_up(const Launch *launch) {
     return blocks;
 }
 
+/* A launch is raised before the reaches of its kernel. */
+static bool note_launch(const Launch *launch) {
+    *(const Symbol **)check_data(launch->call->state->engine, &kernel_out_of_bounds) = rounded_up(launch);
+    return false;
+}
+
+static const Symbol *rounded_grid(const KernelReach *reach) {
+    return *(const Symbol **)check_data(reach->launch->call->state->engine, &kernel_out_of_bounds);
+}
+
+/* Code that picks a kernel by a tag for the type of its data relies on a tag that the engine may have lost. */
+static bool may_be_another_types(const KernelReach *reach, Value size) {
+    const IrType *element = value_derivation(size).sizeof_type;
+    const Decision *last = reach->launch->call->state->decisions;
+    while (last && !last->tests_flag)
+        last = last->earlier;
+    return last && element && reach->pointer.region->kind == REGION_CUDA && element->size < reach->bytes;
+}
+
 /* Whether the excess is positive for the sizes that leave the last block emptiest. */
 static bool overruns_for_some_size(const KernelReach *reach, Term excess) {
     State *state = reach->launch->call->state;
     Terms *terms = &state->engine->terms;
-    const Symbol *blocks = rounded_up(reach->launch);
+    const Symbol *blocks = rounded_grid(reach);
     if (!blocks || state->engine->root_kind == ROOT_MAIN || state->engine->root_has_callers ||
         value_constant_or(state, reach->launch->grid[1], 0) != 1 ||
         value_constant_or(state, reach->launch->block[1], 0) != 1)
@@ -48,7 +69,7 @@ static bool check_rounded_grid(const KernelReach *reach) {
     State *state = launch->call->state;
     Terms *terms = &state->engine->terms;
     const Region *region = reach->pointer.region;
-    const Symbol *blocks = rounded_up(launch);
+    const Symbol *blocks = rounded_grid(reach);
     if (state->engine->root_kind != ROOT_FUNCTION || state->engine->root_has_callers ||
         region->kind != REGION_UNKNOWN || (region->holding && region->holding->origin) ||
         launch->summary->has_bounds_test[0] || !reach->is_exact || !blocks ||
@@ -75,7 +96,8 @@ static bool check_reach(const KernelReach *reach) {
         return check_rounded_grid(reach);
     /* A size that is wrong in itself has been reported where it was computed. */
     if (traits.life != LIFE_LIVE || value_is_null(traits.size) || value_derivation(traits.size).overflow ||
-        path_has_claimed(state, RULE_SUSPICIOUS_SIZE) || path_has_claimed(state, RULE_INVALID_LAUNCH_CONFIG))
+        may_be_another_types(reach, traits.size) || path_has_claimed(state, RULE_SUSPICIOUS_SIZE) ||
+        path_has_claimed(state, RULE_INVALID_LAUNCH_CONFIG))
         return false;
     Term excess =
         facts_simplify(state, term_subtract(terms, term_plus(reach->pointer.term, reach->bytes), traits.size.term));
@@ -92,11 +114,12 @@ static bool check_reach(const KernelReach *reach) {
               excess.sum ? "past the end" : describe(state, "up to %" PRId64 " bytes past the end", excess.constant),
               name ? describe(state, "'%s'", name) : "its memory",
               traits.size.term.sum ? "" : describe(state, ", which has %" PRId64 " bytes", traits.size.term.constant));
-    finding->severity = is_proven ? finding->severity : SEVERITY_WARNING;
+    finding->severity = is_proven && !reach->needs_input ? finding->severity : SEVERITY_WARNING;
     finding_note_at(finding, (Site){reach->location, NULL}, "the kernel %s it here",
                     reach->writes ? "writes" : "reads");
     note_origin(finding, region);
     return true;
 }
 
-const Check kernel_out_of_bounds = {.kernel_reach = check_reach};
+const Check kernel_out_of_bounds = {
+    .data_size = sizeof(const Symbol *), .launch = note_launch, .kernel_reach = check_reach};

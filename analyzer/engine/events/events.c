@@ -11,6 +11,7 @@
 RAISE(host_access, HostAccess, event->state)
 RAISE(device_access, DeviceAccess, event->call->state)
 RAISE(call, Call, event->state)
+RAISE(entry, Call, event->state)
 RAISE(transfer, Transfer, event->call->state)
 RAISE(release, Release, event->call->state)
 RAISE(launch, Launch, event->call->state)

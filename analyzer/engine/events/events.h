@@ -84,7 +84,8 @@ typedef struct {
     Value pointer;
     int64_t bytes;
     bool writes;
-    bool is_exact; /* otherwise the grid was taken to cover its data, and the address may be off by a block */
+    bool is_exact;    /* otherwise the grid was taken to cover its data, and the address may be off by a block */
+    bool needs_input; /* only some of the inputs that the caller may choose let a thread get there */
     const IrLocation *location;
     const char *text; /* the kernel's words for the pointer; may be NULL */
 } KernelReach;
@@ -129,11 +130,12 @@ typedef struct {
     const StatusUse *use;
 } StatusFate;
 
-/* A product that was computed in 32 bits becomes an offset into memory that a kernel may use, or a tensor's size. */
+/* A product becomes an offset into memory that a kernel may use, or a tensor's size. Only a kernel tells of those
+ * that were computed in 64 bits. */
 typedef struct {
     State *state;
     Value number;
-    bool is_size;
+    const Region *memory; /* NULL for a size */
 } NarrowUse;
 
 /* A path returns from a root that is not main. */
@@ -157,7 +159,8 @@ typedef struct Check {
 
     bool (*host_access)(const HostAccess *access);
     bool (*device_access)(const DeviceAccess *access);
-    bool (*call)(const Call *call); /* of CUDA, launches included */
+    bool (*call)(const Call *call);  /* of CUDA, launches included */
+    bool (*entry)(const Call *call); /* into one of the program's own functions, while the device has work */
     bool (*transfer)(const Transfer *transfer);
     bool (*release)(const Release *release);
     bool (*launch)(const Launch *launch);
@@ -182,6 +185,7 @@ void events_end(Engine *engine);
 bool raise_host_access(const HostAccess *access);
 bool raise_device_access(const DeviceAccess *access);
 bool raise_call(const Call *call);
+bool raise_entry(const Call *call);
 bool raise_transfer(const Transfer *transfer);
 bool raise_release(const Release *release);
 bool raise_launch(const Launch *launch);

@@ -4,6 +4,7 @@
 #include "analyzer/engine/kernels/thread.h"
 #include "analyzer/engine/state/arithmetic.h"
 #include "analyzer/engine/state/facts.h"
+#include "analyzer/engine/state/inputs.h"
 #include "analyzer/engine/state/join.h"
 #include "analyzer/engine/state/memory.h"
 
@@ -220,12 +221,27 @@ Value thread_call(KernelThread *thread, ThreadPath *path, Site site, const IrFun
     return path->state->result;
 }
 
+static bool spans_tensor(const Launch *launch, Term blocks) {
+    const Terms *terms = &launch->call->state->engine->terms;
+    const Symbol *share = term_symbol(terms, blocks);
+    const Symbol *count = share && share->kind == SYMBOL_OPERATION && share->operator == IR_DIVIDE
+                              ? input_within(terms, share->left, INPUT_COUNT)
+                              : NULL;
+    for (uint32_t i = 0; count && i < MIN(launch->argument_count, launch->kernel->parameter_count); i++)
+        if (launch->kernel->locals[i].type->size == sizeof(int64_t) &&
+            launch->arguments[i].value.kind == VALUE_NUMBER &&
+            term_plain_symbol(terms, launch->arguments[i].value.term) == count)
+            return true;
+    return false;
+}
+
 static Axis axis_of(const Launch *launch, int index) {
     State *state = launch->call->state;
     Terms *terms = &state->engine->terms;
     Term threads = facts_simplify(state, value_term(state, launch->block[index]));
     Term blocks = facts_simplify(state, value_term(state, launch->grid[index]));
-    return (Axis){symbol_new(terms, SYMBOL_FREE), symbol_new(terms, SYMBOL_FREE), threads, blocks};
+    return (Axis){symbol_new(terms, SYMBOL_FREE), symbol_new(terms, SYMBOL_FREE), threads, blocks,
+                  spans_tensor(launch, blocks)};
 }
 
 static void bound_indexes(const KernelThread *thread, State *state) {

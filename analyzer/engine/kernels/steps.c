@@ -45,9 +45,12 @@ static bool read_builtin(KernelThread *thread, Value address, Value *value) {
     if (index < 0 || index >= AXES)
         return false;
     Axis *axis = &thread->axes[index];
-    if (g_str_equal(global->name, "threadIdx") || g_str_equal(global->name, "blockIdx"))
-        *value =
-            value_number(term_of_symbol(&thread->engine->terms, global->name[0] == 't' ? axis->thread : axis->block));
+    if (g_str_equal(global->name, "threadIdx"))
+        *value = value_number(term_of_symbol(&thread->engine->terms, axis->thread));
+    else if (g_str_equal(global->name, "blockIdx"))
+        *value = value_derived(
+            thread->engine, value_number(term_of_symbol(&thread->engine->terms, axis->block)),
+            (Derivation){.is_position = true, .blocks = axis->blocks, .spans_tensor = axis->spans_tensor});
     else if (g_str_equal(global->name, "blockDim") || g_str_equal(global->name, "gridDim"))
         *value = value_number(global->name[0] == 'b' ? axis->threads : axis->blocks);
     else
@@ -65,8 +68,13 @@ static Value load(const Step *step, Value address) {
     if (address.kind == VALUE_POINTER && address.region->global && read_builtin(step->thread, address, &value))
         return value;
     note_access(step, &step->instruction->a, type, false);
-    return is_variable(address) || is_as_the_host_left_it(address) ? memory_load_typed(step->path->state, address, type)
-                                                                   : unknown_value(step->thread->engine, type);
+    if (is_variable(address) || is_as_the_host_left_it(address))
+        return memory_load_typed(step->path->state, address, type);
+    /* A tensor of indexes, such as a table of pages, says where a block works. */
+    value = unknown_value(step->thread->engine, type);
+    bool is_index = address.kind == VALUE_POINTER && address.region->is_tensor && type->kind == IR_TYPE_INTEGER &&
+                    type->size >= (int64_t)sizeof(int32_t);
+    return is_index ? value_derived(step->thread->engine, value, (Derivation){.is_position = true}) : value;
 }
 
 static bool is_counter_of(const ThreadLoop *loop, const Region *variable) {
@@ -120,6 +128,9 @@ static Value call_unseen(const Step *step, const IrFunction *callee) {
     const char *name = callee ? callee->name : "";
     if (at->argument_count == 2 && (g_str_equal(name, "__mul24") || g_str_equal(name, "__umul24")))
         return evaluate_product(step->path->state, operand(step, &at->arguments[0]), operand(step, &at->arguments[1]));
+    if (at->argument_count == 2 && g_str_equal(name, "min") && at->type && at->type->kind == IR_TYPE_INTEGER)
+        return evaluate_extreme(step->path->state, operand(step, &at->arguments[0]), operand(step, &at->arguments[1]),
+                                true);
     if (at->argument_count && at->arguments[0].type && (g_str_has_prefix(name, "atomic") || g_str_equal(name, "__ldg")))
         note_access(step, &at->arguments[0], at->arguments[0].type->element, name[0] == 'a');
     for (uint32_t i = 0; i < at->argument_count; i++)
@@ -148,8 +159,10 @@ static Value call(const Step *step) {
 /* The thread's and the block's own arrays are small. */
 static Value offset(const Step *step, Value base, Value index) {
     const Region *region = value_region(base);
-    if (value_derivation(index).narrow && region && region->kind != REGION_LOCAL && region->kind != REGION_GLOBAL)
-        raise_narrow_use(&(NarrowUse){step->path->state, index, false});
+    Derivation derivation = value_derivation(index);
+    if ((derivation.narrow || derivation.is_wide) && region && region->kind != REGION_LOCAL &&
+        region->kind != REGION_GLOBAL)
+        raise_narrow_use(&(NarrowUse){step->path->state, index, region});
     return evaluate_offset(step->path->state, base, index, step->instruction->scale);
 }
 

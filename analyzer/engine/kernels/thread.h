@@ -51,6 +51,7 @@ typedef struct {
     Symbol *block;
     Term threads;
     Term blocks;
+    bool spans_tensor; /* see Derivation */
 } Axis;
 
 typedef struct {

@@ -36,11 +36,32 @@ static Term negated(const Witness *witness, Term term) {
     return term_subtract(witness->terms, term_constant(0), term);
 }
 
+static void require(Witness *witness, IrOperator operator, Term term);
+
+/* For `x - min(a, b) < 0`. A constant limit goes first, to be the one that an index is chosen by. */
+static bool require_below_both(Witness *witness, Term term) {
+    for (uint32_t i = 0; term.sum && i < term.sum->count; i++) {
+        const Monomial *part = &term.sum->monomials[i];
+        const Symbol *least = symbol_get(witness->terms, part->factors[0]);
+        if (least->kind != SYMBOL_OPERATION || least->operator != OPERATOR_MIN || part->factors[1] ||
+            part->coefficient > 0 || witness->has_failed)
+            continue;
+        Term first = least->left.sum ? least->right : least->left,
+             second = least->left.sum ? least->left : least->right;
+        require(witness, IR_LESS, term_substitute(witness->terms, term, least, first));
+        require(witness, IR_LESS, term_substitute(witness->terms, term, least, second));
+        return true;
+    }
+    return false;
+}
+
 static void require(Witness *witness, IrOperator operator, Term term) {
     if (operator == IR_GREATER || operator == IR_GREATER_EQUAL)
         term = negated(witness, term);
     if (operator == IR_LESS_EQUAL || operator == IR_GREATER_EQUAL)
         term = term_plus(term, -1);
+    if (operator >= IR_LESS && require_below_both(witness, term))
+        return;
     witness->has_failed |= witness->count == MAX_CONDITIONS;
     if (!witness->has_failed)
         witness->conditions[witness->count++] = (Condition){operator >= IR_LESS ? IR_LESS : operator, term};
@@ -225,6 +246,8 @@ static void choose_indexes(Witness *witness) {
     }
     for (int i = 0; i < AXES * FORMS; i++) {
         Form form = form_of(witness, i / FORMS, i % FORMS);
+        if (i % FORMS == 0 && !term_mentions(witness->terms, witness->offset, witness->thread->axes[i / FORMS].block))
+            continue;
         for (int k = 0; k < witness->count && term_mentions(witness->terms, witness->offset, form.lead); k++)
             if (choose_up_to(witness, i / FORMS, form, witness->conditions[k]))
                 break;
@@ -249,6 +272,30 @@ static bool conditions_hold(const Witness *witness, Term size) {
     return !witness->has_failed;
 }
 
+/* A library's caller can make an input large, or give a flag any value. */
+static bool caller_can_meet(const Witness *witness, const Condition *condition) {
+    const Symbol *input = term_symbol(witness->terms, condition->term);
+    if (!input || !input->input || facts_relate(witness->state, input, NULL))
+        return false;
+    for (const Condition *other = witness->conditions; other < witness->conditions + witness->count; other++)
+        if (other != condition && other->operator == IR_EQUAL && term_mentions(witness->terms, other->term, input))
+            return false;
+    return condition->operator != IR_LESS || term_stride(condition->term) < 0;
+}
+
+/* An array of fixed size is too small whatever the inputs are, if only some let the thread get there. */
+static bool holds_for_some_input(const Witness *witness, const Region *array) {
+    if (!array->global || array->global->space != IR_GLOBAL_SHARED || array->global->is_dynamic_shared ||
+        witness->offset.sum || !witness->is_exact || witness->state->engine->root_has_callers || is_refuted(witness))
+        return false;
+    for (const Condition *condition = witness->conditions; condition < witness->conditions + witness->count;
+         condition++)
+        if (facts_decide(witness->state, condition->operator, condition->term) != TRUTH_YES &&
+            !caller_can_meet(witness, condition))
+            return false;
+    return true;
+}
+
 void witness_seek(const KernelThread *thread, const ThreadAccess *access) {
     State *state = thread->launch->call->state;
     Witness witness = {.thread = thread,
@@ -263,7 +310,8 @@ void witness_seek(const KernelThread *thread, const ThreadAccess *access) {
     choose_indexes(&witness);
     Value pointer = access->address;
     pointer.term = witness.offset;
-    if (conditions_hold(&witness, state_traits(state, pointer.region).size.term))
+    bool holds = conditions_hold(&witness, state_traits(state, pointer.region).size.term);
+    if (holds || holds_for_some_input(&witness, pointer.region))
         raise_kernel_reach(&(KernelReach){thread->launch, pointer, access->bytes, access->writes, witness.is_exact,
-                                          &access->instruction->location, access->text});
+                                          !holds, &access->instruction->location, access->text});
 }

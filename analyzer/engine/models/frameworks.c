@@ -9,7 +9,7 @@
 #include "analyzer/engine/state/streams.h"
 
 /* Numbered apart from the operators, which opaque symbols also use. */
-enum { ASK_DATA = 100, ASK_DEVICE_DATA, ASK_COUNT, ASK_ON_DEVICE, ASK_STREAM };
+enum { ASK_DATA = 100, ASK_DEVICE_DATA, ASK_COUNT, ASK_DIMENSION, ASK_ON_DEVICE, ASK_STREAM, MADE_AFRESH };
 
 static int64_t leading_bytes(const IrType *type) {
     return type && type->size > 0 ? MIN(type->size, POINTER_BYTES) : POINTER_BYTES;
@@ -27,6 +27,20 @@ static Symbol *answer(const Call *call, int question, Term detail) {
 
 static Value number_answer(const Call *call, int question, Term detail) {
     return value_number(term_of_symbol(&call->state->engine->terms, answer(call, question, detail)));
+}
+
+static Value extent(const Call *call, int question, Term detail, Input input) {
+    answer(call, question, detail)->input = input;
+    return number_answer(call, question, detail);
+}
+
+static Value count_of(const Call *call) {
+    return extent(call, ASK_COUNT, term_constant(0), INPUT_COUNT);
+}
+
+static Value dimension_of(const Call *call) {
+    Term axis = value_term(call->state, call_scalar(call, 1));
+    return extent(call, ASK_DIMENSION, axis, term_is(axis, 0) ? INPUT_LENGTH : INPUT_DIMENSION);
 }
 
 /* As the result, or as the first bytes of the object that the call gives. */
@@ -53,11 +67,13 @@ static void give_data(Call *call) {
         region->origin = current_site(state);
         region->maker = call->callee->name;
     }
+    const Symbol *identity = term_plain_symbol(&state->engine->terms, identity_of(call, 0));
     region->is_tensor = true;
+    region->is_own_tensor = identity && identity->kind == SYMBOL_OPAQUE && identity->operator == MADE_AFRESH;
     const IrType *result = call->callee->result_type;
     if (result && result->kind == IR_TYPE_POINTER && result->element->kind != IR_TYPE_VOID && result->element->size > 0)
-        state_edit(state, region)->traits.size = evaluate_product(state, number_answer(call, ASK_COUNT, none),
-                                                                  evaluate_sizeof(state->engine, result->element));
+        state_edit(state, region)->traits.size =
+            evaluate_product(state, count_of(call), evaluate_sizeof(state->engine, result->element));
     give(call, value_pointer(region));
 }
 
@@ -65,8 +81,13 @@ static void give_current_stream(Call *call) {
     Engine *engine = call->state->engine;
     Symbol *stream =
         symbol_derive(&engine->terms, SYMBOL_OPAQUE, ASK_STREAM, call->state->thread.device, term_constant(0));
-    region_at_symbol(engine, stream)->is_current_stream = true;
-    give(call, value_pointer(region_at_symbol(engine, stream)));
+    Region *region = region_at_symbol(engine, stream);
+    bool names_device = call->count && call->operands && !call->operands[0].is_default;
+    if (!region->is_current_stream && !names_device && !call->state->process.may_have_selected &&
+        !call->state->thread.selected.location)
+        region->fetched_early = current_site(call->state);
+    region->is_current_stream = true;
+    give(call, value_pointer(region));
 }
 
 /* A guard holds nothing that is followed, so the device after it is simply not known. */
@@ -80,11 +101,22 @@ static void select_some_device(State *state) {
 static void use_as_shape(State *state, Value value, int depth) {
     const Region *list = value_region(value);
     if (value_derivation(value).narrow)
-        raise_narrow_use(&(NarrowUse){state, value, true});
+        raise_narrow_use(&(NarrowUse){state, value, NULL});
     const Object *object =
         list && list->kind == REGION_LOCAL && !list->name && depth < 2 ? state_find(state, list) : NULL;
     for (uint32_t i = 0; object && i < object->count; i++)
         use_as_shape(state, object->bindings[i].value, depth + 1);
+}
+
+/* As at::empty does, and not at::empty_like. */
+static bool makes_tensor_afresh(const Call *call) {
+    const CallGraph *graph = &call->state->engine->graph;
+    for (uint32_t i = 0; i < call->count; i++)
+        if (type_meaning(graph, call_type(call, i)) == MEANS_TENSOR)
+            return false;
+    const IrType *result = call->callee->result_type;
+    return call->callee->kind == IR_PLAIN_FUNCTION && type_meaning(graph, result) == MEANS_TENSOR &&
+           result->kind == IR_TYPE_RECORD;
 }
 
 static void pass_arguments(Call *call) {
@@ -95,6 +127,12 @@ static void pass_arguments(Call *call) {
     }
     const IrType *result = call->callee->result_type;
     memory_scramble(call->state, call->result_address, result && result->size ? result->size : UNKNOWN_SIZE);
+    if (makes_tensor_afresh(call)) {
+        Terms *terms = &call->state->engine->terms;
+        Symbol *made =
+            symbol_derive(terms, SYMBOL_OPAQUE, MADE_AFRESH, unknown_term(call->state->engine), term_constant(0));
+        give(call, value_number(term_of_symbol(terms, made)));
+    }
     streams_wait_for_all(call->state);
 }
 
@@ -107,7 +145,14 @@ void frameworks_model(Call *call, Meaning meaning) {
             memory_store(state, call_self(call), POINTER_BYTES, value_number(identity_of(call, 1)));
         break;
     case MEANS_DATA: give_data(call); break;
-    case MEANS_COUNT: call->result = number_answer(call, ASK_COUNT, none); break;
+    case MEANS_COUNT: call->result = count_of(call); break;
+    case MEANS_DIMENSION: call->result = dimension_of(call); break;
+    case MEANS_FITS_INT:
+        call->result = evaluate_comparison(state, IR_LESS_EQUAL, count_of(call), value_integer(INT32_MAX));
+        break;
+    case MEANS_ROUNDED_UP_QUOTIENT:
+        call->result = evaluate_rounded_up(state, call_scalar(call, 0), call_scalar(call, 1));
+        break;
     case MEANS_PROPERTY:
         call->result = number_answer(call, (int)(g_str_hash(function_short_name(call->callee)) | 1U << 30),
                                      call->count > 1 ? value_term(state, call_scalar(call, 1)) : none);

@@ -1,42 +1,39 @@
 /* Arithmetic that libraries do for a program, as far as sizes and grids go through it. */
 #include "analyzer/engine/models/models.h"
 #include "analyzer/engine/state/arithmetic.h"
-#include "analyzer/engine/state/facts.h"
 #include "analyzer/engine/state/memory.h"
-#include "analyzer/engine/state/status.h"
+#include "analyzer/engine/state/products.h"
 #include "analyzer/summaries/call_graph.h"
 
 #include <math.h>
+
+/* Of a real quotient of an integer input and a constant such as 256.0; else 0. */
+static int64_t whole_divisor(const Engine *engine, const Symbol *quotient) {
+    const Symbol *dividend = term_plain_symbol(&engine->terms, quotient->left);
+    double divisor = (Value){.bits = (uint64_t)quotient->right.constant}.real;
+    bool is_whole = !quotient->right.sum && divisor >= 1 && divisor <= INT32_MAX && divisor == floor(divisor);
+    return dividend && dividend->input && is_whole ? (int64_t)divisor : 0;
+}
 
 /* Rounding a quotient of integers comes too late, so it stays that quotient. */
 static Value rounded(const Call *call, bool upwards) {
     Value value = call_scalar(call, 0);
     if (value.kind == VALUE_REAL)
         value.real = upwards ? ceil(value.real) : floor(value.real);
-    return value.kind == VALUE_REAL || value_is_constant(value) || value_derivation(value).quotient ? value
-                                                                                                    : (Value){0};
-}
-
-static Value extreme(State *state, Value a, Value b, bool is_least) {
-    Engine *engine = state->engine;
-    if (a.kind != VALUE_NUMBER || b.kind != VALUE_NUMBER)
-        return unknown_value(engine, NULL);
-    status_mark_seen(engine, a.term);
-    status_mark_seen(engine, b.term);
-    Derivation derivation = {.involves_sizeof =
-                                 value_derivation(a).involves_sizeof || value_derivation(b).involves_sizeof};
-    /* At least one block is still too few. */
-    if (!is_least && (term_is(a.term, 1) || term_is(b.term, 1)))
-        derivation.quotient = value_derivation(term_is(a.term, 1) ? b : a).quotient;
-    Truth a_is_less = facts_compare(state, a.term, IR_LESS_EQUAL, b.term);
-    /* A negative number may stand for a huge unsigned one. */
-    if (a_is_less != TRUTH_UNKNOWN && a.term.constant >= 0 && b.term.constant >= 0)
-        return value_derived(engine, (a_is_less == TRUTH_YES) == is_least ? a : b, derivation);
-    return value_derived(engine, unknown_value(engine, NULL), derivation);
+    if (value.kind == VALUE_REAL || value_is_constant(value) || value_derivation(value).quotient)
+        return value;
+    Engine *engine = call->state->engine;
+    const Symbol *symbol = value.kind == VALUE_NUMBER ? term_plain_symbol(&engine->terms, value.term) : NULL;
+    bool is_share = symbol && symbol->kind == SYMBOL_OPAQUE && symbol->operator == IR_DIVIDE;
+    int64_t divisor = is_share && upwards ? whole_divisor(engine, symbol) : 0;
+    if (divisor)
+        return evaluate_rounded_up(call->state, value_number(symbol->left), value_integer(divisor));
+    return value_derived(engine, unknown_value(engine, NULL),
+                         (Derivation){.halvings = is_share ? UNKNOWN_DIVISOR_HALVINGS : 0});
 }
 
 static void give_extreme(Call *call, bool is_least) {
-    Value value = extreme(call->state, call_scalar(call, 0), call_scalar(call, 1), is_least);
+    Value value = evaluate_extreme(call->state, call_scalar(call, 0), call_scalar(call, 1), is_least);
     const IrType *type = call->callee->result_type;
     call->result = value;
     if (type && type->kind == IR_TYPE_REFERENCE) {

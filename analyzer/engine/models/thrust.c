@@ -1,5 +1,6 @@
 /* Thrust's algorithms run where their policy says, and without one where their iterators live; a raw pointer counts as
  * the host's. The rest of Thrust neither selects a device nor checks the last error for the program. */
+#include "analyzer/engine/events/events.h"
 #include "analyzer/engine/models/models.h"
 #include "analyzer/engine/models/unseen.h"
 #include "analyzer/engine/state/memory.h"
@@ -60,6 +61,8 @@ static void model_algorithm(Call *call, const char *name) {
     State *state = call->state;
     Policy policy = policy_of(call);
     bool on_host = policy == BY_ITERATORS && has_only_host_iterators(call);
+    if (policy == ON_DEVICE || (policy == BY_ITERATORS && is_device_iterator(call_type(call, 0))))
+        raise_call(call);
     uint32_t first = policy != BY_ITERATORS;
     for (uint32_t i = first; i < call->count; i++) {
         const IrType *type = call_type(call, i);

@@ -1,6 +1,7 @@
 #include "analyzer/engine/models/unseen.h"
 
 #include "analyzer/engine/models/models.h"
+#include "analyzer/engine/state/facts.h"
 #include "analyzer/engine/state/memory.h"
 #include "analyzer/engine/state/status.h"
 #include "analyzer/engine/state/streams.h"
@@ -124,6 +125,21 @@ static bool takes_status(const Call *call) {
     return false;
 }
 
+/* Its name suggests which answer means a failure. */
+static void give_verdict(Call *call) {
+    Terms *terms = &call->state->engine->terms;
+    const Symbol *symbol =
+        call->arguments[0].kind == VALUE_NUMBER ? term_plain_symbol(terms, call->arguments[0].term) : NULL;
+    if (!symbol || !symbol->status || !call->callee || call->callee->result_type->kind != IR_TYPE_BOOL)
+        return;
+    Term answer =
+        term_of_symbol(terms, symbol_derive(terms, SYMBOL_OPAQUE, 0, call->arguments[0].term, term_constant(0)));
+    facts_bound(call->state, answer, (Range){0, 1});
+    bool tells_failure = g_regex_match_simple("(?i)fail|err|bad", function_short_name(call->callee), G_REGEX_RAW, 0);
+    symbol->status->verdict = term_plus(answer, -tells_failure);
+    call->result = value_number(answer);
+}
+
 /* What a call may do whose target is one of a virtual method's overriders, or has no body, or did not parse. */
 static unsigned unseen_effects(const Call *call) {
     const CallGraph *graph = &call->state->engine->graph;
@@ -179,6 +195,8 @@ void unseen_call(Call *call) {
     memory_scramble(state, call->result_address, result && result->size ? result->size : UNKNOWN_SIZE);
     if (info)
         unseen_skip(state, info);
-    else if (!is_harmless && !is_check)
+    else if (is_check && !is_harmless)
+        give_verdict(call);
+    else if (!is_harmless)
         assume_effects(state, effects & ~(call->instruction->opcode == IR_OPAQUE ? EFFECT_REGISTERS : 0));
 }

@@ -4,6 +4,7 @@
 #include "analyzer/engine/events/events.h"
 #include "analyzer/engine/paths/invoke.h"
 #include "analyzer/engine/state/arithmetic.h"
+#include "analyzer/engine/state/inputs.h"
 #include "analyzer/engine/state/memory.h"
 #include "analyzer/engine/state/presume.h"
 #include "analyzer/engine/state/status.h"
@@ -25,6 +26,14 @@ void host_touch(State *state, Argument pointer, bool writes, const char *through
     raise_host_access(&(HostAccess){state, pointer, writes, through});
 }
 
+/* A struct that is passed by value lies in the caller's memory too. */
+static void note_input(State *state, const IrInstruction *load, const Region *region, Value value) {
+    const IrOperand *from = &load->a;
+    const Symbol *symbol = value.kind == VALUE_NUMBER ? term_plain_symbol(&state->engine->terms, value.term) : NULL;
+    if (symbol && symbol->kind == SYMBOL_CONTENTS && region && region->kind == REGION_UNKNOWN)
+        input_mark(state->engine, value, load->type, from->record ? from->record->fields[from->field].name : NULL);
+}
+
 static Value load(State *state, const IrInstruction *instruction, Value address) {
     const Region *region = value_region(address);
     if (!region || region->kind != REGION_LOCAL || state->process.work)
@@ -38,6 +47,7 @@ static Value load(State *state, const IrInstruction *instruction, Value address)
         !value_is_constant(state_traits(state, address.region).size) &&
         spaces_of_result(state->engine->spaces, instruction))
         value = unknown_value(state->engine, instruction->type);
+    note_input(state, instruction, region, value);
     if (value.kind != VALUE_POINTER || value.region->kind != REGION_UNKNOWN)
         return value;
     const IrOperand *from = &instruction->a;
@@ -57,6 +67,8 @@ static void store(State *state, const IrInstruction *instruction, Value address,
     if (region && !region->global && instruction->b.kind == IR_INTEGER && value_is_null(value) &&
         type_is_address(instruction->type))
         value = value_derived(state->engine, value, (Derivation){.is_stored_null = true});
+    if (is_local && region->type && region->type->kind == IR_TYPE_INTEGER)
+        input_name(state->engine, value, region->name);
     Region *target = value_region(value);
     if (target && !target->name && target->kind != REGION_LOCAL && is_local && region->type &&
         region->type->kind == IR_TYPE_POINTER)
@@ -86,7 +98,7 @@ static void declare(State *state, Value address) {
 static Value offset(State *state, const IrInstruction *instruction, Value base, Value index) {
     const Region *region = value_region(base);
     if (value_derivation(index).narrow && region && (region->is_tensor || region->space > SPACE_HOST))
-        raise_narrow_use(&(NarrowUse){state, index, false});
+        raise_narrow_use(&(NarrowUse){state, index, region});
     return evaluate_offset(state, base, index, instruction->scale);
 }
 

@@ -7,6 +7,7 @@
 #include "analyzer/engine/paths/trace.h"
 #include "analyzer/engine/state/arithmetic.h"
 #include "analyzer/engine/state/facts.h"
+#include "analyzer/engine/state/inputs.h"
 #include "analyzer/engine/state/memory.h"
 #include "analyzer/engine/state/merge.h"
 
@@ -398,6 +399,7 @@ void interpret_enter(State *state, const Context *context, const Value *argument
         Region *target = value_region(value);
         if (target && target->kind == REGION_UNKNOWN && !target->name)
             target->name = slot->name;
+        input_name(engine, value, slot->name);
         memory_store(state, value_pointer(slot), type_is_address(type) || !type ? POINTER_BYTES : type->size, value);
     }
     /* Where a header is missing, clang drops a template's initialisers that depend on it, and says nothing. */

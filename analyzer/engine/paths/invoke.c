@@ -1,5 +1,6 @@
 #include "analyzer/engine/paths/invoke.h"
 
+#include "analyzer/engine/events/events.h"
 #include "analyzer/engine/paths/budget.h"
 #include "analyzer/engine/paths/outcomes.h"
 #include "analyzer/engine/state/arithmetic.h"
@@ -188,6 +189,8 @@ void invoke(const Frame *frame, const IrInstruction *instruction, GPtrArray *sta
     for (guint i = 0; i < all->len; i++) {
         Call call = prepare(frame, instruction, lockstep_select(&lockstep, i), arguments);
         if (runs_body(&call)) {
+            if (call.state->process.work)
+                raise_entry(&call);
             const Context *context = context_enter(engine, site, call.callee);
             interpret_enter(call.state, context, arguments, call.count, call.result_address);
             g_ptr_array_add(entered, call.state);

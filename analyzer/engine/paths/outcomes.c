@@ -80,6 +80,14 @@ static bool is_tried_on_purpose(const State *state, const Status *status, Term v
            api->action == API_ENABLE_PEER || !facts_simplify(state, value).sum;
 }
 
+static bool is_expected(const State *state, const Status *status, Term value) {
+    const ApiFunction *api = status->use->api;
+    return api &&
+           (api->action == API_ENABLE_PEER || api->action == API_DISABLE_PEER || api->action == API_UNREGISTER ||
+            api->action == API_REGISTER) &&
+           !facts_simplify(state, value).sum;
+}
+
 /* The last error may be that of any allocation whose own status was not looked at. */
 static void unsettle_allocations(State *state, uint32_t first_region) {
     for (uint32_t i = 0; i < state->object_count; i++) {
@@ -119,7 +127,9 @@ static void fail(State *state, const Status *status, Term value) {
         (state->thread.failure_tolerated && state->thread.failure != status))
         return;
     state->thread.failure = status;
-    state->thread.failure_tolerated = state->thread.failure_tolerated || is_tried_on_purpose(state, status, value);
+    state->thread.failure_expected = is_expected(state, status, value);
+    state->thread.failure_tolerated =
+        state->thread.failure_tolerated || state->thread.failure_expected || is_tried_on_purpose(state, status, value);
 }
 
 static void apply_outcome(Status *status, void *data) {
@@ -130,6 +140,9 @@ static void apply_outcome(Status *status, void *data) {
             streams_wait_for(state, status->queried);
     } else if (facts_decide(state, IR_NOT_EQUAL, value) == TRUTH_YES) {
         fail(state, status, value);
+    } else if (status->verdict.sum && status->made && state_find(state, status->made) &&
+               facts_decide(state, IR_EQUAL, status->verdict) == TRUTH_YES) {
+        state_edit(state, status->made)->traits.life = LIFE_UNCERTAIN;
     }
 }
 

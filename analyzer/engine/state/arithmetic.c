@@ -5,6 +5,7 @@
 #include "analyzer/engine/state/memory.h"
 #include "analyzer/engine/state/products.h"
 #include "analyzer/engine/state/run.h"
+#include "analyzer/engine/state/status.h"
 
 #include <math.h>
 
@@ -36,7 +37,8 @@ Value value_derived(Engine *engine, Value value, Derivation derivation) {
     static const Derivation SUM = {.is_sum = true};
     bool says_more = derivation.involves_sizeof || derivation.is_element_count || derivation.from_nonzero_real ||
                      derivation.overflow || derivation.quotient || derivation.is_null_argument ||
-                     derivation.is_stored_null || derivation.factors > 1;
+                     derivation.is_stored_null || derivation.factors > 1 || derivation.narrow ||
+                     derivation.is_position || derivation.halvings;
     if (says_more)
         value.derivation = arena_copy(&engine->arena, &derivation, sizeof derivation);
     else
@@ -302,4 +304,36 @@ Value evaluate_sizeof(Engine *engine, const IrType *type) {
     bool is_known = type && type->size > 0;
     return value_derived(engine, is_known ? value_integer(type->size) : unknown_value(engine, NULL),
                          (Derivation){.sizeof_type = is_known ? type : NULL, .involves_sizeof = true});
+}
+
+Value evaluate_extreme(State *state, Value a, Value b, bool is_least) {
+    Engine *engine = state->engine;
+    if (a.kind != VALUE_NUMBER || b.kind != VALUE_NUMBER)
+        return unknown_value(engine, NULL);
+    status_mark_seen(engine, a.term);
+    status_mark_seen(engine, b.term);
+    Derivation derivation = {.involves_sizeof =
+                                 value_derivation(a).involves_sizeof || value_derivation(b).involves_sizeof,
+                             .is_position = value_derivation(a).is_position || value_derivation(b).is_position};
+    /* At least one block is still too few. */
+    if (!is_least && (term_is(a.term, 1) || term_is(b.term, 1)))
+        derivation.quotient = value_derivation(term_is(a.term, 1) ? b : a).quotient;
+    Truth a_is_less = facts_compare(state, a.term, IR_LESS_EQUAL, b.term);
+    /* A negative number may stand for a huge unsigned one. */
+    if (a_is_less != TRUTH_UNKNOWN && a.term.constant >= 0 && b.term.constant >= 0)
+        return value_derived(engine, (a_is_less == TRUTH_YES) == is_least ? a : b, derivation);
+    Term term = term_of_symbol(&engine->terms, symbol_derive(&engine->terms, SYMBOL_OPERATION,
+                                                             is_least ? OPERATOR_MIN : OPERATOR_MAX, a.term, b.term));
+    derivation.narrow = products_larger(value_derivation(a).narrow, value_derivation(b).narrow);
+    Range x = facts_range(state, a.term), y = facts_range(state, b.term);
+    if (is_least && MIN(x.high, y.high) > 0)
+        facts_bound(state, term, (Range){INT64_MIN, MIN(x.high, y.high)});
+    return value_derived(engine, value_number(term), derivation);
+}
+
+Value evaluate_rounded_up(State *state, Value dividend, Value divisor) {
+    static const IrInstruction SUM = {.opcode = IR_BINARY, .operator = IR_ADD};
+    static const IrInstruction DIVISION = {.opcode = IR_BINARY, .operator = IR_DIVIDE};
+    Value spare = value_number(term_plus(value_term(state, divisor), -1));
+    return evaluate_binary(state, &DIVISION, evaluate_binary(state, &SUM, dividend, spare), divisor);
 }

@@ -14,6 +14,9 @@ Value evaluate_binary(State *state, const IrInstruction *instruction, Value a, V
 Value evaluate_comparison(State *state, IrOperator operator, Value a, Value b);
 Value evaluate_cast(State *state, Value value, const IrType *type);
 Value evaluate_offset(State *state, Value base, Value index, int64_t scale);
+Value evaluate_rounded_up(State *state, Value dividend, Value divisor);
+/* The lesser or the greater. */
+Value evaluate_extreme(State *state, Value a, Value b, bool is_least);
 Value evaluate_product(State *state, Value a, Value b);
 Value evaluate_sizeof(Engine *engine, const IrType *type);
 

@@ -81,7 +81,14 @@ static Term join_terms(Join *join, Term a, Term b) {
             return pair->joined;
     }
     Terms *terms = &join->engine->terms;
-    Pair pair = {a, b, term_of_symbol(terms, joined_symbol(join)), joined_range(join, a, b)};
+    Symbol *joined = joined_symbol(join);
+    /* As in `p ? p->rows : 0`. */
+    const Symbol *kept = term_is(a, 0) || term_is(b, 0) ? term_plain_symbol(terms, a.sum ? a : b) : NULL;
+    if (kept && kept->input <= INPUT_WIDE && !join->loop) {
+        joined->input = kept->input;
+        joined->name = kept->name;
+    }
+    Pair pair = {a, b, term_of_symbol(terms, joined), joined_range(join, a, b)};
     join->changed = join->changed || !stands_for_iterations(join, a);
     status_mark_seen(join->engine, a);
     status_mark_seen(join->engine, b);
@@ -96,6 +103,8 @@ static Value join_numbers(Join *join, Value a, Value b) {
                              .sizeof_type = x.sizeof_type == y.sizeof_type ? x.sizeof_type : NULL,
                              .is_sum = x.is_sum || y.is_sum || join->loop,
                              .factors = MAX(x.factors, y.factors),
+                             .halvings = MAX(x.halvings, y.halvings),
+                             .is_position = x.is_position || y.is_position,
                              .narrow = products_larger(x.narrow, y.narrow)};
     return value_derived(join->engine, value_number(join_terms(join, a.term, b.term)), derivation);
 }
@@ -261,6 +270,7 @@ static void join_thread(Join *join, HostThread *thread, const HostThread *other)
     if (!thread->failure_tolerated && other->failure_tolerated) {
         thread->failure = other->failure;
         thread->failure_tolerated = true;
+        thread->failure_expected = other->failure_expected;
         thread->launched_since_failure = other->launched_since_failure;
     }
 }

@@ -110,6 +110,11 @@ static State *state_at(const GPtrArray *states, guint index) {
 
 void state_pass_on_statuses(const State *state, State *heir) {
     heir->thread.unchecked = path_list_join(&state->engine->arena, heir->thread.unchecked, state->thread.unchecked);
+    if (state->thread.failure_tolerated && state->thread.failure_expected && !state->threw && !heir->thread.failure) {
+        heir->thread.failure = state->thread.failure;
+        heir->thread.failure_tolerated = heir->thread.failure_expected = true;
+        heir->thread.launched_since_failure = state->thread.launched_since_failure;
+    }
 }
 
 static void drop_for(State *state, State *heir) {

@@ -4,49 +4,105 @@
 #include "analyzer/engine/state/facts.h"
 #include "analyzer/engine/state/run.h"
 
-enum { SMALL_FACTOR = 4096, MAX_COUNTED_FACTORS = 8 };
+enum { SMALL_FACTOR = 4096, MAX_COUNTED_FACTORS = 8, COARSE_HALVINGS = 6 };
+
+static bool names_element_size(const char *name) {
+    static GRegex *pattern;
+    if (!pattern)
+        pattern = g_regex_new("(?i)(elem|element|type|item|pixel)_?(size|bytes)|bytes_?per", G_REGEX_RAW, 0, NULL);
+    return g_regex_match(pattern, name, 0, NULL);
+}
 
 static bool is_small(const State *state, Term term) {
     const Symbol *symbol = term_symbol(&state->engine->terms, term);
     bool is_masked =
         symbol && symbol->kind == SYMBOL_OPERATION && (symbol->operator == IR_REMAINDER || symbol->operator == IR_AND);
-    return !term.sum || facts_range(state, term).high <= SMALL_FACTOR || (is_masked && is_small(state, symbol->right));
+    bool is_unit = symbol && symbol->name && names_element_size(symbol->name);
+    return !term.sum || is_unit || facts_range(state, term).high <= SMALL_FACTOR ||
+           (is_masked && is_small(state, symbol->right));
 }
 
 static unsigned factors_of(const State *state, Value value) {
     return is_small(state, value.term) ? 0 : MAX(value_derivation(value).factors, 1);
 }
 
-static const NarrowProduct *narrowed(State *state, Term term, unsigned factors, const IrType *type) {
-    if (factors < 2 || !type || type->kind != IR_TYPE_INTEGER || type->size != sizeof(int32_t) ||
+static const NarrowProduct *narrowed(State *state, Term term, const Derivation *derivation, const IrType *type) {
+    if (!type || type->kind != IR_TYPE_INTEGER || type->size != sizeof(int32_t) ||
         facts_range(state, term).high <= INT32_MAX)
         return NULL;
-    return ARENA_NEW(&state->engine->arena, NarrowProduct, current_site(state), term, factors);
+    return ARENA_NEW(&state->engine->arena, NarrowProduct, current_site(state), term, derivation->factors,
+                     derivation->is_position, derivation->halvings >= COARSE_HALVINGS);
+}
+
+static int doublings(Value factor) {
+    return factor.term.sum || factor.term.constant < 1 || value_derivation(factor).involves_sizeof
+               ? 0
+               : (int)g_bit_storage(factor.term.constant) - 1;
 }
 
 const NarrowProduct *products_larger(const NarrowProduct *a, const NarrowProduct *b) {
-    return !a || (b && b->factors > a->factors) ? b : a;
+    return !a || (b && (b->factors > a->factors || (b->factors == a->factors && b->is_position > a->is_position))) ? b
+                                                                                                                   : a;
+}
+
+/* Whoever multiplies on in 64 bits has counted something large in the first 32. */
+static const NarrowProduct *widened_in_time(State *state, const NarrowProduct *narrow, Value other) {
+    if (!narrow || !other.term.sum)
+        return narrow;
+    NarrowProduct *coarse = arena_copy(&state->engine->arena, narrow, sizeof *narrow);
+    coarse->is_coarse = true;
+    return coarse;
+}
+
+static bool divides_by(const State *state, Term quotient, Term divisor) {
+    const Symbol *symbol = term_symbol(&state->engine->terms, quotient);
+    return symbol && symbol->kind == SYMBOL_OPERATION && symbol->operator == IR_DIVIDE &&
+           term_equal(symbol->right, divisor);
+}
+
+/* A block's index times its share of the work is no more than the whole. */
+static bool finds_own_share(const State *state, Value index, Value share) {
+    Term blocks = value_derivation(index).blocks;
+    return blocks.sum && (divides_by(state, blocks, share.term) || divides_by(state, share.term, blocks));
+}
+
+static void multiply(State *state, const IrType *type, Value a, Value b, Term result, Derivation *derivation) {
+    Derivation x = value_derivation(a), y = value_derivation(b);
+    derivation->factors = MIN(factors_of(state, a) + factors_of(state, b), MAX_COUNTED_FACTORS);
+    if (finds_own_share(state, a, b) || finds_own_share(state, b, a))
+        derivation->factors = MIN(derivation->factors, 1);
+    derivation->halvings = MAX(x.halvings + y.halvings - doublings(a) - doublings(b), 0);
+    bool is_product = derivation->factors > 1 || x.spans_tensor || y.spans_tensor;
+    const NarrowProduct *own = is_product ? narrowed(state, result, derivation, type) : NULL;
+    if (type && type->size == sizeof(int64_t)) {
+        x.narrow = widened_in_time(state, x.narrow, b);
+        y.narrow = widened_in_time(state, y.narrow, a);
+    }
+    derivation->narrow = products_larger(products_larger(x.narrow, y.narrow), own);
+    derivation->is_wide =
+        x.is_wide || y.is_wide || (derivation->factors > 1 && !derivation->narrow && !derivation->involves_sizeof);
 }
 
 void products_combine(State *state, const IrInstruction *instruction, Value a, Value b, Term result,
                       Derivation *derivation) {
     Derivation x = value_derivation(a), y = value_derivation(b);
+    IrOperator operator = instruction->operator;
     if (!result.sum)
         return;
-    if (instruction->operator == IR_MULTIPLY) {
-        derivation->factors = MIN(factors_of(state, a) + factors_of(state, b), MAX_COUNTED_FACTORS);
-        derivation->narrow = products_larger(products_larger(x.narrow, y.narrow),
-                                             narrowed(state, result, derivation->factors, instruction->type));
-        derivation->is_wide =
-            x.is_wide || y.is_wide || (derivation->factors > 1 && !derivation->narrow && !derivation->involves_sizeof);
-    } else if (instruction->operator == IR_ADD || instruction->operator == IR_SUBTRACT) {
+    derivation->is_position = x.is_position || y.is_position;
+    if (operator == IR_MULTIPLY) {
+        multiply(state, instruction->type, a, b, result, derivation);
+    } else if (operator == IR_ADD || operator == IR_SUBTRACT) {
         derivation->factors = MAX(x.factors, y.factors);
         derivation->narrow = products_larger(x.narrow, y.narrow);
-    } else if (!b.term.sum && (instruction->operator == IR_DIVIDE || instruction->operator == IR_SHIFT_LEFT ||
-                               instruction->operator == IR_SHIFT_RIGHT)) {
+        derivation->halvings = x.factors >= y.factors && a.term.sum ? x.halvings : y.halvings;
+        derivation->is_wide = x.is_wide || y.is_wide;
+    } else if (!b.term.sum && (operator == IR_DIVIDE || operator == IR_SHIFT_LEFT || operator == IR_SHIFT_RIGHT)) {
         derivation->factors = x.factors;
         derivation->narrow = x.narrow;
     }
+    if (operator == IR_DIVIDE && !derivation->is_position)
+        derivation->halvings = x.halvings + (b.term.sum ? UNKNOWN_DIVISOR_HALVINGS : doublings(b));
 }
 
 Value products_convert(State *state, Value value, const IrType *type) {
@@ -54,7 +110,7 @@ Value products_convert(State *state, Value value, const IrType *type) {
     if (derivation.factors < 2 || value.kind != VALUE_NUMBER)
         return value;
     if (type->kind == IR_TYPE_INTEGER) {
-        derivation.narrow = products_larger(derivation.narrow, narrowed(state, value.term, derivation.factors, type));
+        derivation.narrow = products_larger(derivation.narrow, narrowed(state, value.term, &derivation, type));
     } else {
         derivation.factors = 0;
         derivation.narrow = NULL;

@@ -4,6 +4,8 @@
 
 #include "analyzer/engine/state/state.h"
 
+enum { UNKNOWN_DIVISOR_HALVINGS = 3 };
+
 /* Fills in `factors` and `narrow` for `result`, which is `a OPERATOR b`. */
 void products_combine(State *state, const IrInstruction *instruction, Value a, Value b, Term result,
                       Derivation *derivation);

@@ -82,6 +82,7 @@ typedef struct {
     SymbolId cleared_before; /* statuses with a lower number are no longer the last error */
     const struct Status *failure;
     bool failure_tolerated;
+    bool failure_expected; /* it says that peer access or pinning was as wanted already, and the program knows */
     bool launched_since_failure;
 } HostThread;
 

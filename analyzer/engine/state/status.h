@@ -28,6 +28,7 @@ typedef struct Status {
     Region *made;         /* what does not exist if the call failed */
     Value made_at;        /* where it was stored */
     Value queried;        /* the stream or event that has finished if the call succeeded */
+    Term verdict;         /* what a check without source gave for it; likely to be 0 after a failure */
     PathList *covers;     /* of StatusUse */
     uint32_t covers_from; /* for the last error: the first region made since it was cleared */
 } Status;

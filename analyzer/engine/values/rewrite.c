@@ -55,6 +55,11 @@ static Term operate(Terms *terms, const Symbol *like, Term left, Term right) {
         if (are_natural && right.constant <= MAX_SHIFT)
             return term_constant(left.constant >> right.constant);
         break;
+    case OPERATOR_MIN:
+    case OPERATOR_MAX:
+        if (!left.sum && !right.sum)
+            return (left.constant < right.constant) == (like->operator == OPERATOR_MIN) ? left : right;
+        break;
     default: break;
     }
     return term_of_symbol(terms, symbol_derive(terms, like->kind, like->operator, left, right));

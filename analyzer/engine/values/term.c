@@ -261,3 +261,8 @@ bool term_is_positive_given(Term term, Term size) {
     }
     return true;
 }
+
+Symbol *term_plain_symbol(const Terms *terms, Term term) {
+    Symbol *symbol = term_symbol(terms, term);
+    return symbol && term.sum == symbol->alone && !term.constant ? symbol : NULL;
+}

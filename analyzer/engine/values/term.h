@@ -35,6 +35,19 @@ typedef enum {
     SYMBOL_ADDRESS,    /* of something that exists, so not null */
 } SymbolKind;
 
+/* Operators of a SYMBOL_OPERATION beside the IR's. */
+enum { OPERATOR_MIN = IR_GREATER_EQUAL + 1, OPERATOR_MAX };
+
+/* How a number that a library's caller chooses comes in. */
+typedef enum {
+    INPUT_NONE,
+    INPUT_NARROW,    /* a parameter or a field, of 32 bits or fewer */
+    INPUT_WIDE,      /* of 64 */
+    INPUT_DIMENSION, /* of a framework's tensor, like the rest */
+    INPUT_LENGTH,    /* its first dimension */
+    INPUT_COUNT,     /* of its elements */
+} Input;
+
 typedef struct {
     SymbolKind kind;
     int operator;
@@ -47,6 +60,8 @@ typedef struct {
     struct Status *status; /* the call whose status it is */
     struct Region *target; /* what it points to, if it was used as a pointer */
     const Sum *alone;
+    Input input;
+    const char *name; /* of an input: the first variable that held it; may be NULL */
 } Symbol;
 
 typedef struct {
@@ -64,6 +79,8 @@ Symbol *symbol_derive(Terms *terms, SymbolKind kind, int operator, Term left, Te
 Term term_of_symbol(Terms *terms, Symbol *symbol);
 /* The symbol, if the term is a multiple of just one plus a constant. */
 Symbol *term_symbol(const Terms *terms, Term term);
+/* The symbol, if the term is just that. */
+Symbol *term_plain_symbol(const Terms *terms, Term term);
 bool term_has_status(const Terms *terms, Term term);
 
 Term term_add(Terms *terms, Term a, Term b);

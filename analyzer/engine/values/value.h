@@ -54,11 +54,14 @@ struct Region {
     bool is_guess;          /* code that was not seen may have put other memory in its place */
     MemorySpace pool_space; /* for the region that stands for a pool: of its memory */
     bool is_tensor;         /* a framework's, which works on it in its current stream */
+    bool is_own_tensor;     /* of a shape that the program chose, as for scratch */
     bool is_current_stream; /* a framework's */
+    Site fetched_early;     /* where that one was asked for, if no device had been named or selected */
     bool has_owner;         /* a container that the engine models releases it */
 
     /* Gathered over all paths. */
     bool was_read;
+    bool is_private;        /* to the object of a life: none but the functions that the life runs can reach it */
     bool outlived_widening; /* it existed while the iterations of a loop were summed up in one */
     bool is_mapped;         /* pinned memory that the program treats as the device's too */
     Site overwritten;       /* where a pointer to it was last replaced by another */
@@ -79,6 +82,8 @@ typedef struct {
     Site site;
     Term term;
     unsigned factors;
+    bool is_position;
+    bool is_coarse; /* it counts rows or tiles, each of many elements */
 } NarrowProduct;
 
 /* How a number came about, for the rules on sizes and grids. It plays no part in equality. */
@@ -91,7 +96,11 @@ typedef struct {
     const IrLocation *overflow;
     unsigned factors; /* unbounded ones, in its largest product; 0 stands for one too */
     const NarrowProduct *narrow;
-    bool is_wide; /* they were multiplied in 64 bits, and not just because a sizeof came first */
+    bool is_position;  /* in a kernel: it depends on which block computes it */
+    Term blocks;       /* for a block's index: their number */
+    bool spans_tensor; /* a block's index in a grid that covers a tensor, whose size the kernel gets in 64 bits */
+    int halvings;      /* about how often divisions have halved it, less how often constants have doubled it */
+    bool is_wide;      /* they were multiplied in 64 bits, and not just because a sizeof came first */
     Quotient *quotient;
     bool is_null_argument; /* written out at a call, when the path had made `decisions` */
     bool is_stored_null;   /* written out and stored, where other code could change it only if given the address */

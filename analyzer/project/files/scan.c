@@ -37,6 +37,8 @@ static void read_header_name(Scanner *s, Lexer token, bool is_probe) {
                                                 "numbers", "format",    "latch",           "barrier",
                                                 "compare", "semaphore", "source_location", NULL};
     static const char *const device_libraries[] = {"thrust/", "cub/", "cooperative_groups", NULL};
+    static const char *const foreign_runtimes[] = {"sycl/", "CL/sycl",  "dpct/",     "c10/xpu/", "ATen/xpu/",
+                                                   "hip/",  "c10/hip/", "ATen/hip/", NULL};
     bool angled = lexer_is(&token, "<");
     if (!angled && !lexer_begins(&token, "\"")) {
         s->scan->has_computed_include = true;
@@ -52,6 +54,7 @@ static void read_header_name(Scanner *s, Lexer token, bool is_probe) {
     g_array_append_val(s->scan->includes, include);
     s->scan->needs_cxx20 |= include.is_certain && g_strv_contains(cxx20_headers, include.name);
     s->scan->needs_cuda_mode |= include.is_certain && has_any_prefix(include.name, device_libraries);
+    s->scan->is_foreign |= include.is_certain && has_any_prefix(include.name, foreign_runtimes);
 }
 
 static void note_function(Scanner *s, const Lexer *name, bool in_directive) {

@@ -23,6 +23,7 @@ typedef struct {
     bool names_cuda;      /* a name of CUDA's or of one of its libraries */
     bool calls_cuda;      /* such a name before a parenthesis, or a launch */
     bool needs_cuda_mode; /* only a CUDA compiler can read it */
+    bool is_foreign;      /* it certainly includes the runtime of SYCL or HIP */
     bool needs_cxx20;
     bool has_computed_include; /* "#include MACRO" */
     bool configures_library;   /* defines a macro that changes what library headers declare */

@@ -152,6 +152,7 @@ Precompiled *precompiled_choose(GHashTable *table, const Source *source, const T
     for (size_t i = 0; i < G_N_ELEMENTS(framework_families); i++) {
         g_autoptr(GString) line = include_lines(source, &framework_families[i], 1);
         if (line->len) {
+            g_string_append(line, "#include <cudalint_pytorch.h>\n");
             header = stack_on(table, header, line->str, with_libraries, toolkit);
             header->skips_bodies = header->is_essential = true;
         }

@@ -201,6 +201,32 @@ static void add_umbrella_headers(Discovery *d) {
     }
 }
 
+static bool is_foreign(const Source *source) {
+    bool found = scan_file(source->path)->is_foreign;
+    GHashTableIter headers;
+    g_hash_table_iter_init(&headers, source->headers);
+    for (void *path, *is_certain; !found && g_hash_table_iter_next(&headers, &path, &is_certain);)
+        found = is_certain && scan_file(path)->is_foreign;
+    return found;
+}
+
+/* HIP can also be compiled by nvcc, so a file that the user names or that nvcc builds stays. */
+static void drop_foreign_sources(const Discovery *d) {
+    GPtrArray *sources = d->project->sources;
+    g_autoptr(GPtrArray) foreign = g_ptr_array_new();
+    for (guint i = sources->len; i-- > 0;) {
+        const Source *source = sources->pdata[i];
+        if (source->is_named || source->flags->nvcc || !is_foreign(source))
+            continue;
+        g_ptr_array_insert(foreign, 0, (void *)source->path);
+        g_hash_table_remove(d->seen, path_physical(source->path));
+        g_ptr_array_remove_index(sources, i);
+    }
+    if (foreign->len)
+        notice_add(d->project->notices, false, NULL, "skipped as SYCL or HIP, and not CUDA: %s",
+                   summary_list_paths(foreign));
+}
+
 static void keep_relevant_sources(Discovery *d) {
     GPtrArray *sources = d->project->sources;
     g_autoptr(GPtrArray) standalone = standalone_sources(sources);
@@ -308,6 +334,7 @@ bool project_discover(Project *project, const Options *options, const Config *co
     for (guint i = 0; i < project->sources->len; i++)
         source_follow_includes(project->sources->pdata[i], project->toolkit);
     add_umbrella_headers(&d);
+    drop_foreign_sources(&d);
     keep_relevant_sources(&d);
     if (project->sources->len == 0)
         return fail_for_no_sources(&d, error);

@@ -81,9 +81,12 @@ static bool is_pytorch_header(const char *name) {
 static bool add_installed_library(Flags *flags, const char *name) {
     static const char *const pytorch_parts[] = {"ATen/ATen.h", "torch/all.h", "Python.h"};
     const char *folder = library_find_include_folder(name);
-    if (folder && is_pytorch_header(name))
+    /* PyTorch's folder holds pybind11 too, and once it is there its own headers are found without coming here. */
+    if (folder && (is_pytorch_header(name) || folder_has(folder, "ATen/ATen.h")))
         for (size_t i = 0; i < G_N_ELEMENTS(pytorch_parts); i++)
             add_library_folder(flags, library_find_include_folder(pytorch_parts[i]));
+    if (folder && g_str_has_prefix(name, "pybind11/"))
+        add_library_folder(flags, library_find_include_folder("Python.h"));
     add_library_folder(flags, folder);
     return folder != NULL;
 }

@@ -1,0 +1,29 @@
+// A library carries on after a failure.
+// lint-only
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#define OK(call) do { if ((call) != 0) abort(); } while (0)
+#define LAUNCHED() OK(cudaGetLastError())
+
+__global__ void work() {}
+void run() { work<<<1, 1>>>(); LAUNCHED(); }
+
+void link_all(int count) {
+    for (int peer = 1; peer < count; peer++) {
+        cudaError_t status = cudaDeviceEnablePeerAccess(peer, 0); // expect: stale-error
+        if (status != cudaErrorPeerAccessAlreadyEnabled) OK(status);
+    }
+}
+
+void *try_pinned(size_t bytes) {
+    void *block;
+    if (cudaMallocHost(&block, bytes) == cudaSuccess) return block; // expect: stale-error
+    return nullptr;
+}
+
+cudaError_t passes_it_on(void *block) {
+    cudaError_t status = cudaHostRegister(block, 64, 0);
+    if (status != cudaSuccess) return status;
+    return cudaHostUnregister(block);
+}
