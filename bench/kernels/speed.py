@@ -15,6 +15,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 HERE = Path(__file__).resolve().parent
+ROUNDS = 3
 
 
 def build(folder: Path) -> Path:
@@ -30,6 +31,17 @@ def simulate(cudaguard: str, cores: list[int], *command: object) -> list[list[st
     return [
         line.split() for line in subprocess.run(words, capture_output=True, text=True, check=True).stdout.splitlines()
     ]
+
+
+def best_times(cudaguard: str, cores: list[int], program: Path) -> list[dict[str, list[float]]]:
+    """On one core and on two, for each kernel: its work and least times. The runs alternate, since a host's speed drifts."""
+    best: list[dict[str, list[float]]] = [{}, {}]
+    for _ in range(ROUNDS):
+        for count, times in enumerate(best, 1):
+            for name, *words in simulate(cudaguard, cores[:count], program):
+                figures = list(map(float, words))
+                times[name] = list(map(min, figures, times.get(name, figures)))
+    return best
 
 
 def collatz_steps(n: int) -> int:
@@ -79,12 +91,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         program = build(Path(scratch))
         rows = {}
-        for one, two in zip(
-            simulate(cudaguard, cores[:1], program), simulate(cudaguard, cores[:2], program), strict=True
-        ):
-            work, scalar, cpu, wall = map(float, one[1:])
-            peer = oclgrind_seconds_for_a_unit(one[0], Path(scratch)) * work
-            rows[one[0]] = [cpu / scalar, peer / scalar, peer / cpu, wall / float(two[4])]
+        alone, paired = best_times(cudaguard, cores, program)
+        for name, (work, scalar, cpu, wall) in alone.items():
+            peer = oclgrind_seconds_for_a_unit(name, Path(scratch)) * work
+            rows[name] = [cpu / scalar, peer / scalar, peer / cpu, wall / paired[name][-1]]
         rows["geometric mean"] = [geometric_mean(column) for column in zip(*rows.values(), strict=True)]
         print(
             "| kernel | CPU time over scalar C's | Oclgrind's over scalar C's | share of Oclgrind's | speed on two cores |"
