@@ -125,6 +125,7 @@ def findings(case: Case, run: Run) -> list[dict[str, Any]]:
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
+                env={**os.environ, "G_DEBUG": "fatal-warnings"},  # a misuse of GLib ends the tool or its worker
             )
             status = process.wait(timeout=PATIENCE_SECONDS)
             records = [json.loads(line) for line in report.read_text().splitlines()]

@@ -188,12 +188,12 @@ static void use_blindly(const Launch *launch) {
 static void run(Launch *launch) {
     Engine *engine = launch->call->state->engine;
     launch->summary = launch->kernel ? function_kernel_summary(&engine->graph, launch->kernel) : NULL;
+    g_autoptr(GPtrArray) filled = launch->filled = g_ptr_array_new();
     raise_launch(launch);
     for (uint32_t i = 0; i < launch->argument_count; i++)
         if (value_is_handle(launch->arguments[i].value))
             use_handle(launch, launch->arguments[i]);
     streams_enqueue(launch->call->state, launch->stream.value);
-    g_autoptr(GPtrArray) filled = launch->filled = g_ptr_array_new();
     if (launch->summary) {
         follow_accesses(launch, note_filled);
         follow_accesses(launch, use_pointer);

@@ -36,7 +36,7 @@ static void read_format(Call *call, uint32_t position) {
             host_touch(call->state, call_argument_at(call, (int)next), false, call->api->name);
         if (!*at)
             break;
-        next += *at != '%';
+        next += *at != '%' && *at != 'm';
     }
     for (uint32_t i = position + 1; i < call->count && !(call->instruction->flags & IR_IN_ASSERT); i++)
         if (call->arguments[i].kind == VALUE_NUMBER)
