@@ -51,7 +51,7 @@ static enum CXChildVisitResult survey_cursor(CXCursor cursor, G_GNUC_UNUSED CXCu
         g_hash_table_insert(survey->t->macros, (void *)cursor_name(cursor), g_memdup2(&cursor, sizeof cursor));
     if (!clang_isDeclaration(cursor.kind) || cursor_is_library(cursor))
         return CXChildVisit_Continue;
-    if (cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec)
+    if (cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec || cursor.kind == CXCursor_FriendDecl)
         return CXChildVisit_Recurse;
     gaps_note_declaration(survey->t, cursor);
     if (cursor_is_function(cursor) || cursor.kind == CXCursor_VarDecl)

@@ -112,6 +112,11 @@ def test_a_call_that_the_source_discards_is_named(tree, code):
     assert "a.cu:2 (cudaDeviceSynchronize)" in tree.lint().remarks
 
 
+def test_a_friend_that_is_defined_in_its_class_is_analysed(tree):
+    tree.write({"a.cu": "struct S { friend class T; friend " + BUG.replace("bug()", "bug(S &)") + "};\n"})
+    assert tree.lint().errors == ["a.cu"]
+
+
 def test_a_missing_export_macro_costs_nothing(tree):
     tree.write({"a.cu": f"class LIB_EXPORT Solver {{\n{BUG}}};\n"})
     result = tree.lint()

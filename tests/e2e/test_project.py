@@ -97,6 +97,23 @@ def test_included_files_are_read_in_place_and_orphan_headers_alone(tree):
     assert (result.summary["checked"]["files"], result.summary["complete"]) == (2, True)
 
 
+def test_headers_that_only_include_each_other_are_read(tree):
+    tree.write({"main.cu": CLEAN, "a.cuh": '#pragma once\n#include "b.cuh"\ninline ' + BUG})
+    tree.write({"b.cuh": '#pragma once\n#include "a.cuh"\ninline ' + BUG.replace("bug", "other")})
+    tree.write({"lib.h": '#pragma once\ntypedef float real;\n#include "part.cuh"\n'})
+    tree.write({"part.cuh": '#pragma once\n#include "lib.h"\ninline ' + BUG.replace("float", "real")})
+    result = tree.lint()
+    assert result.errors == ["a.cuh", "b.cuh", "part.cuh"]
+    assert (result.summary["checked"]["files"], result.summary["complete"]) == (3, True)
+
+
+def test_names_the_host_files_and_headers_that_a_database_does_not_reach(tree):
+    entry = {"directory": ".", "file": "a.cu", "command": "nvcc -c a.cu"}
+    tree.write({"compile_commands.json": json.dumps([entry]), "a.cu": '#include "read.cuh"\n', "read.cuh": BUG})
+    tree.write({"host.cpp": BUG, "orphan.cuh": BUG, "plain.cpp": READER})
+    assert tree.lint("-p", ".").remarks.endswith("does not reach: host.cpp, orphan.cuh")
+
+
 def test_finds_the_nearest_header_from_a_subfolder(tree):
     tree.write({"CMakeLists.txt": "", "apps/one/a.cu": "#include <lib/api.h>\n", "apps/include/lib/api.h": BUG})
     tree.write({"other/lib/api.h": "#error far away\n"})

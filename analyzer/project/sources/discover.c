@@ -6,6 +6,7 @@
 #include "analyzer/project/files/paths.h"
 #include "analyzer/project/files/scan.h"
 #include "analyzer/project/files/tree.h"
+#include "analyzer/project/sources/inclusion.h"
 #include "analyzer/project/sources/sharing.h"
 #include "analyzer/project/units/summary.h"
 #include "report/error.h"
@@ -25,6 +26,7 @@ typedef struct {
     GPtrArray *skipped;
     GPtrArray *plain_headers; /* that call no CUDA themselves */
     GPtrArray *unbuilt;       /* CUDA files that the database does not list */
+    GPtrArray *unlisted;      /* other such files, headers too, that call CUDA */
 } Discovery;
 
 /* `command` may be NULL. */
@@ -61,6 +63,8 @@ static void add_folder(Discovery *d, const char *folder) {
         if (d->commands && !commands_of(d, path) && (d->lists_cuda || file_kind(path) != FILE_CUDA)) {
             if (file_kind(path) == FILE_CUDA)
                 g_ptr_array_add(d->unbuilt, (void *)path);
+            else if (scan_file(path)->calls_cuda)
+                g_ptr_array_add(d->unlisted, (void *)path);
         } else if (file_is_source(path) || scan_file(path)->calls_cuda) {
             add_candidate(d, path, root);
         } else if (scan_file(path)->includes->len) {
@@ -126,49 +130,6 @@ static const char *build_compiler(const GPtrArray *sources) {
     return NULL;
 }
 
-/* The files that others include. A source file counts only where the #include is certain. */
-static GHashTable *included_files(const GPtrArray *sources) {
-    GHashTable *included = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < sources->len; i++) {
-        const Source *source = sources->pdata[i];
-        GHashTableIter headers;
-        g_hash_table_iter_init(&headers, source->headers);
-        for (void *path, *is_certain; g_hash_table_iter_next(&headers, &path, &is_certain);)
-            if (file_is_source(path) ? is_certain && !source->refusal : true)
-                g_hash_table_add(included, path);
-    }
-    return included;
-}
-
-/* A test driver may include a whole program and switch its main off, so a file with a main stands alone too. */
-static bool stands_alone(const Source *source, GHashTable *included, GHashTable *in_sources) {
-    if (source->is_named && !file_is_source(source->path))
-        return !g_hash_table_contains(in_sources, source->path);
-    return source->has_command || !g_hash_table_contains(source->is_named ? in_sources : included, source->path) ||
-           scan_defines_main(scan_file(source->path));
-}
-
-static GPtrArray *source_files_among(const GPtrArray *all) {
-    GPtrArray *sources = g_ptr_array_new();
-    for (guint i = 0; i < all->len; i++)
-        if (file_is_source(((const Source *)all->pdata[i])->path))
-            g_ptr_array_add(sources, all->pdata[i]);
-    return sources;
-}
-
-static GPtrArray *standalone_sources(const GPtrArray *all) {
-    g_autoptr(GPtrArray) sources = source_files_among(all);
-    g_autoptr(GHashTable) in_sources = included_files(sources);
-    g_autoptr(GHashTable) included = included_files(all);
-    GPtrArray *standalone = g_ptr_array_new();
-    for (guint i = 0; i < all->len; i++) {
-        const Source *source = all->pdata[i];
-        if (stands_alone(source, included, in_sources))
-            g_ptr_array_add(standalone, all->pdata[i]);
-    }
-    return standalone;
-}
-
 static bool includes_orphan(const Source *header, const Discovery *d, GHashTable *in_sources) {
     GHashTableIter parts;
     g_hash_table_iter_init(&parts, header->headers);
@@ -181,8 +142,7 @@ static bool includes_orphan(const Source *header, const Discovery *d, GHashTable
 
 /* The parts of a library of headers often parse only in the order in which its main header includes them. */
 static void add_umbrella_headers(Discovery *d) {
-    g_autoptr(GPtrArray) sources = source_files_among(d->project->sources);
-    g_autoptr(GHashTable) in_sources = included_files(sources);
+    g_autoptr(GHashTable) in_sources = included_by_source_files(d->project->sources);
     bool has_orphans = false;
     for (guint i = 0; i < d->project->sources->len; i++) {
         const char *path = ((const Source *)d->project->sources->pdata[i])->path;
@@ -286,17 +246,26 @@ static void explain_guesses(const Discovery *d) {
     }
 }
 
+static void keep_unread(const Discovery *d, GPtrArray *paths, GHashTable *included) {
+    for (guint i = paths->len; i-- > 0;)
+        if (g_hash_table_contains(included, paths->pdata[i]) ||
+            g_hash_table_contains(d->seen, path_physical(paths->pdata[i])))
+            g_ptr_array_remove_index(paths, i);
+}
+
 static void explain_omissions(const Discovery *d) {
     g_autoptr(GHashTable) included = included_files(d->project->sources);
-    for (guint i = d->unbuilt->len; i-- > 0;)
-        if (g_hash_table_contains(included, d->unbuilt->pdata[i]) ||
-            g_hash_table_contains(d->seen, path_physical(d->unbuilt->pdata[i])))
-            g_ptr_array_remove_index(d->unbuilt, i);
+    keep_unread(d, d->unbuilt, included);
+    keep_unread(d, d->unlisted, included);
     if (d->unbuilt->len)
         notice_add(d->project->notices, true, NULL,
                    "not in the compilation database: %s; add them to the build, name them as paths, or exclude them "
                    "in " CONFIG_FILE_NAME,
                    summary_list_paths(d->unbuilt));
+    if (d->unlisted->len)
+        notice_add(d->project->notices, false, NULL,
+                   "left out files that call CUDA but that the compilation database does not reach: %s",
+                   summary_list_paths(d->unlisted));
     if (d->skipped->len)
         notice_add(d->project->notices, false, NULL, "skipped as build output, submodule, ignored or excluded: %s",
                    summary_list_paths(d->skipped));
@@ -322,9 +291,10 @@ bool project_discover(Project *project, const Options *options, const Config *co
 
     g_autoptr(GPtrArray) skipped = g_ptr_array_new();
     g_autoptr(GPtrArray) unbuilt = g_ptr_array_new();
+    g_autoptr(GPtrArray) unlisted = g_ptr_array_new();
     g_autoptr(GPtrArray) plain_headers = g_ptr_array_new();
     Discovery d = {project, options, config,        commands, database && database_has_cuda(database),
-                   seen,    skipped, plain_headers, unbuilt};
+                   seen,    skipped, plain_headers, unbuilt,  unlisted};
     if (!add_candidates(&d, database, error))
         return false;
     if (project->sources->len == 0)
