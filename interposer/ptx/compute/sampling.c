@@ -34,7 +34,7 @@ static void find_offsets(const PtxTexture *texture, unsigned axis, bool is_cube,
     PtxAddressMode mode = is_cube ? PTX_CLAMP : texture->is_linear_memory ? PTX_BORDER : texture->modes[axis];
     if (mode == PTX_BORDER) {
         ALL (lane)
-            offsets[lane] = (indices[lane] < 0) | (indices[lane] >= count) ? BORDER : indices[lane] * stride;
+            offsets[lane] = ((indices[lane] < 0) | (indices[lane] >= count)) ? BORDER : indices[lane] * stride;
     } else if (mode == PTX_CLAMP || !texture->normalizes_coordinates) {
         ALL (lane)
             offsets[lane] = between(indices[lane], 0, count - 1) * stride;
@@ -92,7 +92,7 @@ static void find_slices(const PtxTexture *texture, const Coordinates *coordinate
 }
 
 static void sample(const PtxTexture *texture, const Coordinates *coordinates, bool filters, Samples *samples) {
-    _Alignas(32) double x[AXES][LANES];
+    _Alignas(32) double x[AXES][LANES] = {0};
     for (unsigned axis = 0; axis < coordinates->dimensions; axis++) {
         const uint64_t *given = coordinates->given[coordinates->is_layered + axis];
         ALL (lane)
