@@ -2,7 +2,7 @@
 include(parts.cmake)
 
 add_part(text LINKS rules PkgConfig::GLIB)
-add_part(ir LINKS PkgConfig::GLIB)
+add_part(ir USES text)
 add_part(installation LINKS PkgConfig::GLIB)
 target_compile_definitions(analyzer_installation PRIVATE
   "CLANG_FOLDER=\"${INSTALLED_CLANG_FOLDER}\"" "CUDA_PREFIX=\"${INSTALLED_CUDA_PREFIX}\"")
@@ -18,7 +18,7 @@ add_part(engine/kernels USES engine/paths)
 add_part(engine/models USES engine/kernels)
 add_part(engine USES engine/models)
 
-add_part(checks/fixes USES engine text)
+add_part(checks/fixes USES engine)
 add_part(checks/common USES checks/fixes)
 set(families spaces lifetime sizes devices statuses launches asynchrony process)
 list(TRANSFORM families PREPEND checks/)

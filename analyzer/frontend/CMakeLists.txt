@@ -7,7 +7,7 @@ foreach(name prelude variables omp pytorch)
 endforeach()
 file(CONFIGURE OUTPUT builtin_headers.h CONTENT "@definitions@" @ONLY)
 
-add_part(frontend/ast USES ir text LINKS libclang)
+add_part(frontend/ast USES ir LINKS libclang)
 add_part(frontend/declarations USES frontend/ast)
 add_part(frontend/lower USES frontend/declarations)
 add_part(frontend/account USES frontend/declarations)

@@ -1,5 +1,7 @@
 #include "analyzer/ir/storage.h"
 
+#include "analyzer/text/strings.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,13 +30,9 @@ void ir_unit_free(IrUnit *unit) {
     g_free(unit);
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 IrNames ir_names(IrUnit *unit, GHashTable *set) {
     guint count;
     g_autofree void **names = g_hash_table_get_keys_as_array(set, &count);
-    qsort(names, count, sizeof *names, compare_names);
+    qsort(names, count, sizeof *names, compare_strings);
     return (IrNames){ir_duplicate(unit, names, count, sizeof *names), count};
 }

@@ -2,6 +2,8 @@
  * source declares them. */
 #include "analyzer/spaces/inference.h"
 
+#include "analyzer/text/strings.h"
+
 enum { MAX_TYPE_DEPTH = 4 };
 
 bool type_may_be_handle(const IrType *type) {
@@ -38,21 +40,15 @@ Cell *cell_for_type(Spaces *spaces, const IrType *type) {
     return cell_new(&spaces->cells, target->kind == IR_TYPE_VOID || type_holds_pointers(target));
 }
 
-static const char *intern_key(char *key) {
-    const char *interned = g_intern_string(key);
-    g_free(key);
-    return interned;
-}
-
 const char *key_of_field(const IrType *record, uint32_t index) {
     const IrLocation *place = &record->location;
-    return intern_key(g_strdup_printf("%s:%u:%u %s %s", place->file ? place->file : "", place->line, place->column,
-                                      strchr(record->name, '<') ? record->name : "", record->fields[index].name));
+    return intern_format("%s:%u:%u %s %s", place->file ? place->file : "", place->line, place->column,
+                         strchr(record->name, '<') ? record->name : "", record->fields[index].name);
 }
 
 /* A variable with internal linkage has a USR of its own in each unit. */
 const char *key_of_global(const IrGlobal *definition) {
-    return definition->is_defined ? intern_key(g_strdup_printf("%s %s", definition->location.file, definition->usr))
+    return definition->is_defined ? intern_format("%s %s", definition->location.file, definition->usr)
                                   : definition->usr;
 }
 
@@ -114,8 +110,7 @@ Signature *signature_of(Spaces *spaces, const IrFunction *definition) {
     if (!signature) {
         const IrLocation *place = &definition->location;
         signature = find_signature(
-            spaces,
-            intern_key(g_strdup_printf("%s:%u %s", place->file ? place->file : "", place->line, definition->usr)),
+            spaces, intern_format("%s:%u %s", place->file ? place->file : "", place->line, definition->usr),
             definition);
         signature->function = definition;
         g_hash_table_insert(spaces->functions, (void *)definition, signature);

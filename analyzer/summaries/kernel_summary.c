@@ -3,6 +3,7 @@
 
 #include "analyzer/ir/flow.h"
 #include "analyzer/summaries/kernel_memory.h"
+#include "analyzer/text/strings.h"
 
 #include <string.h>
 
@@ -204,12 +205,6 @@ static Origin enter(Survey *survey, KernelFrame *frame, const IrInstruction *cal
     *frame->touched |= run_function(survey, inner);
     frame->read = inner->read;
     return inner->result;
-}
-
-static bool has_any_prefix(const char *name, const char *const *prefixes) {
-    while (*prefixes && !g_str_has_prefix(name, *prefixes))
-        prefixes++;
-    return *prefixes != NULL;
 }
 
 /* Returns what the library may have learnt from the argument. */

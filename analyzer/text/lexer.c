@@ -1,9 +1,9 @@
 #include "analyzer/text/lexer.h"
 
+#include "analyzer/text/strings.h"
+
 #include <glib.h>
 #include <string.h>
-
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 static char peek(const Lexer *s, uint32_t at) {
     return at < s->limit ? s->text[at] : '\0';

@@ -6,6 +6,7 @@
 #include "analyzer/engine/state/memory.h"
 #include "analyzer/engine/state/streams.h"
 #include "analyzer/summaries/call_graph.h"
+#include "analyzer/text/strings.h"
 
 #include <string.h>
 
@@ -29,11 +30,8 @@ static bool is_algorithm(const char *name) {
                                         "any_of",        "none_of",
                                         "is_sorted",     "lower_bound",
                                         "upper_bound",   "adjacent_difference",
-                                        "set_"};
-    for (size_t i = 0; i < G_N_ELEMENTS(STEMS); i++)
-        if (g_str_has_prefix(name, STEMS[i]))
-            return true;
-    return false;
+                                        "set_",          NULL};
+    return has_any_prefix(name, STEMS);
 }
 
 static Policy policy_of(const Call *call) {

@@ -9,14 +9,6 @@ const char *intern_clang(CXString string) {
     return interned;
 }
 
-const char *intern_format(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    return g_intern_string(text);
-}
-
 const char *cursor_name(CXCursor cursor) {
     return intern_clang(clang_getCursorSpelling(cursor));
 }

@@ -2,14 +2,14 @@
 #ifndef ANALYZER_FRONTEND_AST_CURSOR_H
 #define ANALYZER_FRONTEND_AST_CURSOR_H
 
+#include "analyzer/text/strings.h"
+
 #include <clang-c/Index.h>
 #include <glib.h>
 #include <stdbool.h>
 
-/* Both intern their result; the first disposes of its argument. */
+/* Disposes of its argument. */
 const char *intern_clang(CXString string);
-const char *intern_format(const char *format, ...) G_GNUC_PRINTF(1, 2);
-
 const char *cursor_name(CXCursor cursor);
 /* With its namespaces and classes, as IrFunction.name. */
 const char *cursor_qualified_name(CXCursor cursor);

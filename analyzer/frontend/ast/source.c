@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-static const char byte_order_mark[] = "\xEF\xBB\xBF";
-
 void source_file_free(SourceFile *file) {
     g_hash_table_unref(file->macro_ends);
     g_clear_pointer(&file->skipped, g_array_unref);
@@ -128,7 +126,7 @@ Span span_of_range(Translation *t, CXSourceRange range) {
     if (!is_ordered || span.end < macro_end)
         span.end = MAX(macro_end, begin);
 
-    if (line == 1 && column > 3 && strncmp(span.file->text, byte_order_mark, 3) == 0)
+    if (line == 1 && column > 3 && strncmp(span.file->text, BYTE_ORDER_MARK, 3) == 0)
         column -= 3;
     span.location = (IrLocation){span.file->path, line, column, 0, 0, 0};
     if ((span.is_written || macro_end) && !memchr(span.file->text + begin, '\n', span.end - begin))

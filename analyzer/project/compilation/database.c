@@ -70,7 +70,7 @@ static bool read_entries(const json_t *root, const char *path, GPtrArray *comman
 }
 
 GPtrArray *database_parse(const char *text, size_t length, const char *path, GError **error) {
-    size_t mark = length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    size_t mark = length >= 3 && memcmp(text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
     json_error_t problem;
     json_auto_t *root = json_loadb(text + mark, length - mark, 0, &problem);
     g_autoptr(GPtrArray) commands = g_ptr_array_new_with_free_func(free_command);

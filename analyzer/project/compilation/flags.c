@@ -119,7 +119,8 @@ const char *flags_identity(const Flags *flags) {
 }
 
 char **flags_split(const char *text) {
-    g_autofree char *plain = g_strdelimit(g_strdup(text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0)), "\r", ' ');
+    g_autofree char *plain =
+        g_strdelimit(g_strdup(text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? 3 : 0)), "\r", ' ');
     char **words = NULL;
     g_autoptr(GError) error = NULL;
     if (!g_shell_parse_argv(plain, NULL, &words, &error) && error->code == G_SHELL_ERROR_EMPTY_STRING)
@@ -184,9 +185,8 @@ void flags_add_compiler_macro(Flags *flags, const char *definition) {
 static void add_architecture(Flags *flags, const char *value) {
     const char *number = strchr(value, '_');
     if (number && g_ascii_isdigit(number[1]))
-        flags_add_compiler_macro(flags,
-                                 intern_take(g_strdup_printf("__CUDA_ARCH_LIST__=%.*s0",
-                                                             (int)strspn(number + 1, "0123456789"), number + 1)));
+        flags_add_compiler_macro(
+            flags, intern_format("__CUDA_ARCH_LIST__=%.*s0", (int)strspn(number + 1, "0123456789"), number + 1));
 }
 
 static void apply(Reader reader, OptionKind kind, const char *value) {

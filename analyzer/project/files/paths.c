@@ -7,12 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-const char *intern_take(char *text) {
-    const char *interned = g_intern_string(text);
-    g_free(text);
-    return interned;
-}
-
 static const char *working_directory(void) {
     static const char *directory;
     if (!directory)
@@ -114,15 +108,4 @@ bool file_is_source(const char *path) {
 bool file_is_header(const char *path) {
     FileKind kind = file_kind(path);
     return kind == FILE_CUDA_HEADER || kind == FILE_HEADER;
-}
-
-int compare_strings(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-bool has_any_prefix(const char *text, const char *const *prefixes) {
-    for (; *prefixes; prefixes++)
-        if (g_str_has_prefix(text, *prefixes))
-            return true;
-    return false;
 }

@@ -3,6 +3,7 @@
 #ifndef ANALYZER_PROJECT_FILES_PATHS_H
 #define ANALYZER_PROJECT_FILES_PATHS_H
 
+#include "analyzer/text/strings.h"
 #include "report/files.h"
 
 typedef enum { FILE_OTHER, FILE_CUDA, FILE_CXX, FILE_C, FILE_CUDA_HEADER, FILE_HEADER } FileKind;
@@ -24,12 +25,5 @@ void folder_glob(const char *folder, const char *pattern, GPtrArray *matches);
 FileKind file_kind(const char *path);
 bool file_is_source(const char *path);
 bool file_is_header(const char *path);
-
-/* For g_ptr_array_sort. */
-int compare_strings(const void *a, const void *b);
-/* Whether `text` starts with one of the NULL-terminated `prefixes`. */
-bool has_any_prefix(const char *text, const char *const *prefixes);
-/* Interns a string and frees it. */
-const char *intern_take(char *text);
 
 #endif

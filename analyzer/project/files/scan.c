@@ -154,7 +154,7 @@ static void scan_punctuation(Scanner *s, const Lexer *token) {
     char c = token->text[token->begin];
     if (c == '(' || c == '[' || c == '{') {
         if (++s->nesting > MAX_NESTING && !s->scan->refusal)
-            s->scan->refusal = intern_take(g_strdup_printf("it nests brackets more than %d deep", MAX_NESTING));
+            s->scan->refusal = intern_format("it nests brackets more than %d deep", MAX_NESTING);
     } else if (c == ')' || c == ']' || c == '}') {
         s->nesting -= s->nesting > 0;
     } else if (token_opens_launch(token)) {
@@ -216,7 +216,7 @@ static Scan *read_and_scan(const char *path) {
     }
     size_t length = g_mapped_file_get_length(file);
     if (length > (size_t)MAX_FILE_MIB << 20)
-        return refuse(intern_take(g_strdup_printf("it is larger than %d MiB", MAX_FILE_MIB)));
+        return refuse(intern_format("it is larger than %d MiB", MAX_FILE_MIB));
     return scan_text(length ? g_mapped_file_get_contents(file) : "", length);
 }
 

@@ -221,7 +221,7 @@ static void add_other_commands(const Discovery *d, const Source *first) {
             source_free(source);
             continue;
         }
-        source->variant = intern_take(g_strdup_printf("command %u", g_hash_table_size(seen)));
+        source->variant = intern_format("command %u", g_hash_table_size(seen));
         source_follow_includes(source, d->project->toolkit);
         g_ptr_array_add(d->project->sources, source);
     }

@@ -151,7 +151,7 @@ static void follow(Walk *walk, const Include *include, const char *includer_fold
     g_hash_table_insert(source->headers, (void *)header.path, GINT_TO_POINTER(is_certain));
     const char *refusal = scan_file(header.path)->refusal;
     if (refusal && is_certain && !source->refusal)
-        source->refusal = intern_take(g_strdup_printf("it includes %s, and %s", path_shown(header.path), refusal));
+        source->refusal = intern_format("it includes %s, and %s", path_shown(header.path), refusal);
     visit(walk, header.path, is_certain, depth + 1);
 }
 

@@ -78,8 +78,8 @@ static void collect_holes(GPtrArray *holes, GHashTable *known, const GPtrArray *
         const Unit *unit = units->pdata[i];
         for (uint32_t j = 0; unit->ir && unit->is_trial == of_trials && j < unit->ir->unread_count; j++) {
             const IrUnread *unread = &unit->ir->unread[j];
-            const char *key = intern_take(g_strdup_printf("%d:%u:%s", unread->is_template, unread->location.line,
-                                                          path_physical(unread->location.file)));
+            const char *key = intern_format("%d:%u:%s", unread->is_template, unread->location.line,
+                                            path_physical(unread->location.file));
             Hole *hole = g_hash_table_lookup(known, key);
             if (!hole && !config_excludes_path(config, unread->location.file)) {
                 g_ptr_array_add(holes, hole = g_new(Hole, 1));

@@ -2,6 +2,7 @@
 
 #include "analyzer/project/files/paths.h"
 #include "analyzer/project/units/unit.h"
+#include "analyzer/text/strings.h"
 
 typedef struct {
     GHashTable *units; /* the set of its IrUnits */
@@ -79,14 +80,10 @@ static void add_programs(GPtrArray *programs, const GPtrArray *units, const Vari
     }
 }
 
-static int compare_names(const void *a, const void *b, G_GNUC_UNUSED void *context) {
-    return strcmp(a, b);
-}
-
 GPtrArray *programs_link(const GPtrArray *units) {
     g_autoptr(GPtrArray) first_parses = g_ptr_array_new();
     g_autoptr(GHashTable) digests = g_hash_table_new(NULL, NULL);
-    g_autoptr(GTree) variants = g_tree_new_full(compare_names, NULL, NULL, free_variant);
+    g_autoptr(GTree) variants = g_tree_new_full(compare_keys, NULL, NULL, free_variant);
     for (guint i = 0; i < units->len; i++) {
         const Unit *unit = units->pdata[i];
         bool is_new = unit->ir && g_hash_table_add(digests, (void *)unit->digest);

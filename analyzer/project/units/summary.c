@@ -49,10 +49,6 @@ static void free_trouble(void *trouble) {
     g_free(trouble);
 }
 
-static int compare_keys(const void *a, const void *b, G_GNUC_UNUSED void *context) {
-    return strcmp(a, b);
-}
-
 static GTree *new_troubles(void) {
     return g_tree_new_full(compare_keys, NULL, NULL, free_trouble);
 }
@@ -192,8 +188,8 @@ void summary_add_holes(Report *report, const Coverage *coverage) {
     for (guint i = 0; i < coverage->holes->len; i++) {
         const Hole *hole = coverage->holes->pdata[i];
         const IrUnread *unread = hole->unread;
-        const char *place = intern_take(
-            g_strdup_printf("%s:%u (%s)", path_shown(unread->location.file), unread->location.line, unread->name));
+        const char *place =
+            intern_format("%s:%u (%s)", path_shown(unread->location.file), unread->location.line, unread->name);
         if (hole->fate == HOLE_SHUT || hole->fate == HOLE_FILLED || (!unread->is_template && !unread->trials[0])) {
 
             g_ptr_array_add(hole->fate != HOLE_FILLED ? shut

@@ -105,7 +105,7 @@ static bool make_private(const char *path) {
 Cache *cache_open(const char *folder, GError **error) {
     const char *top =
         folder ? path_resolve(NULL, folder) : path_resolve(path_resolve(NULL, g_get_user_cache_dir()), "cudalint");
-    const char *entries = intern_take(g_strdup_printf("%s/cudalint-%u", top, geteuid()));
+    const char *entries = intern_format("%s/cudalint-%u", top, geteuid());
     bool exists =
         g_mkdir_with_parents(top, folder ? 0777 : S_IRWXU) == 0 && (mkdir(entries, S_IRWXU) == 0 || errno == EEXIST);
     if (!exists && folder) {
@@ -176,7 +176,7 @@ const char *cache_key(const char *const *parts) {
 }
 
 const char *cache_path(const Cache *cache, const char *key, const char *kind) {
-    return intern_take(g_strdup_printf("%s/%s.%s", cache->folder, key, kind));
+    return intern_format("%s/%s.%s", cache->folder, key, kind);
 }
 
 GBytes *cache_get(const Cache *cache, const char *key, const char *kind) {

@@ -217,9 +217,8 @@ bool pool_run(const Pool *pool, GError **error) {
 
 const char *pool_describe_end(JobEnd end, int cpu_seconds) {
     switch (end) {
-    case JOB_TOO_SLOW:
-        return intern_take(g_strdup_printf("took more than %d s of CPU time (see --file-timeout)", cpu_seconds));
-    case JOB_TOO_LARGE: return intern_take(g_strdup_printf("needed more than %d MiB of memory", MAX_WORKER_MIB));
+    case JOB_TOO_SLOW: return intern_format("took more than %d s of CPU time (see --file-timeout)", cpu_seconds);
+    case JOB_TOO_LARGE: return intern_format("needed more than %d MiB of memory", MAX_WORKER_MIB);
     case JOB_STALLED: return "hung";
     default: return "crashed";
     }
