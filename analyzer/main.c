@@ -1,5 +1,5 @@
 /* cudalint: find the sources, parse them to IR (or take it from shards), analyse it, and report. */
-#include "analyzer/ir/serialize.h"
+#include "analyzer/ir/print.h"
 #include "analyzer/project/analysis.h"
 #include "analyzer/project/parsing/parse.h"
 #include "analyzer/project/shard.h"

@@ -1,5 +1,5 @@
 /* One line for each instruction. %N is a temporary, &name#N a local's address, @name a global's. */
-#include "analyzer/ir/serialize.h"
+#include "analyzer/ir/print.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "analyzer/engine/paths/trace.h"
 
-#include "analyzer/ir/serialize.h"
+#include "analyzer/ir/print.h"
 
 #include <inttypes.h>
 

@@ -38,7 +38,7 @@ Node *node_user(const Node *node);
 Node *node_find(Node *node, bool (*test)(Node *, const void *), const void *context, bool into_lambdas);
 bool node_has_kind(Node *node, const void *kind);
 
-/* The user's words for an expression, as IrOperand.text. */
+/* words.c: the user's words for an expression, as IrOperand.text. */
 const char *node_words(Translation *t, Node *node);
 
 #endif

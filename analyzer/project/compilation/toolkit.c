@@ -2,48 +2,11 @@
 #include "analyzer/project/compilation/toolkit.h"
 
 #include "analyzer/installation/installation.h"
+#include "analyzer/project/compilation/environment.h"
 #include "analyzer/project/files/paths.h"
 #include "report/error.h"
 
 #include <string.h>
-
-static const char *environment_folder(const char *variable) {
-    const char *value = g_getenv(variable);
-    return value && *value ? path_resolve(NULL, value) : NULL;
-}
-
-static void add_search_path(const char *variable, GPtrArray *folders) {
-    const char *value = g_getenv(variable);
-    g_auto(GStrv) parts = g_strsplit(value ? value : "", ":", -1);
-    for (char **part = parts; *part; part++)
-        g_ptr_array_add(folders, (void *)path_resolve(NULL, *part));
-}
-
-/* Python's own include folder and its package folders. It is asked from "/", so that it imports none of the code
- * under analysis. */
-static const GPtrArray *python_folders(void) {
-    static GPtrArray *folders;
-    if (folders)
-        return folders;
-    folders = g_ptr_array_new();
-    add_search_path("PYTHONPATH", folders);
-    const char *command[] = {"python3", "-c",
-                             "import sys, sysconfig; print(sysconfig.get_path('include'), *sys.path, sep='\\n')", NULL};
-    g_autofree char *output = NULL;
-    if (g_spawn_sync("/", (char **)command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &output,
-                     NULL, NULL, NULL)) {
-        g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
-        for (char **line = lines; *line; line++)
-            if (g_path_is_absolute(*line))
-                g_ptr_array_add(folders, (void *)path_resolve(NULL, *line));
-    }
-    const char *environments[] = {environment_folder("VIRTUAL_ENV"), environment_folder("CONDA_PREFIX"),
-                                  path_resolve(NULL, ".venv"), path_resolve(NULL, "venv")};
-    for (size_t i = 0; i < G_N_ELEMENTS(environments); i++)
-        if (environments[i])
-            folder_glob(environments[i], "lib/python3*/site-packages", folders);
-    return folders;
-}
 
 /* PyTorch installs the runtime's headers without the compiler's, which they include. */
 static bool is_toolkit(const char *folder) {
@@ -99,9 +62,9 @@ static const char *search_for_toolkit(const char *compiler) {
 }
 
 static void add_system_folders(Toolkit *toolkit) {
-    add_search_path("CPATH", toolkit->system_folders);
-    add_search_path("CPLUS_INCLUDE_PATH", toolkit->system_folders);
-    add_search_path("C_INCLUDE_PATH", toolkit->system_folders);
+    environment_add_search_path("CPATH", toolkit->system_folders);
+    environment_add_search_path("CPLUS_INCLUDE_PATH", toolkit->system_folders);
+    environment_add_search_path("C_INCLUDE_PATH", toolkit->system_folders);
     folder_glob(toolkit->path, "include{,/cccl}", toolkit->system_folders);
     folder_glob("/usr", "{local/include,include,include/*-linux-gnu,include/c++/*}", toolkit->system_folders);
     const char *carried[] = {path_resolve(installation_clang_folder(), "include"), installation_cxx_headers(),
@@ -165,44 +128,4 @@ void toolkit_free(Toolkit *toolkit) {
     g_ptr_array_unref(toolkit->extra_folders);
     g_ptr_array_unref(toolkit->system_folders);
     g_free(toolkit);
-}
-
-static const GPtrArray *python_library_folders(void) {
-    static GPtrArray *folders;
-    if (folders)
-        return folders;
-    folders = g_ptr_array_new();
-    const GPtrArray *packages = python_folders();
-    for (guint i = 0; i < packages->len; i++) {
-        if (folder_has(packages->pdata[i], "Python.h"))
-            g_ptr_array_add(folders, packages->pdata[i]);
-        folder_glob(packages->pdata[i], "torch/include{,/torch/csrc/api/include}", folders);
-        folder_glob(packages->pdata[i], "{pybind11,numpy/*core,nvidia/{cudnn,nccl,nvshmem}}/include", folders);
-    }
-    return folders;
-}
-
-static const GPtrArray *native_library_folders(void) {
-    static GPtrArray *folders;
-    if (folders)
-        return folders;
-    folders = g_ptr_array_new();
-    static const char *const prefixes[] = {"CONDA_PREFIX", "MPI_HOME", "NCCL_HOME", "NVSHMEM_HOME"};
-    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
-        if (environment_folder(prefixes[i]))
-            folder_glob(environment_folder(prefixes[i]), "include", folders);
-    folder_glob("/usr", "{lib/*/openmpi/include,include/*/mpich,include/{eigen3,opencv4,hdf5/serial}}", folders);
-    return folders;
-}
-
-const char *library_find_include_folder(const char *name) {
-    static const char *const from_python[] = {"torch/", "ATen/", "c10/",   "THC/",    "pybind11/", "Python.h",
-                                              "numpy/", "cudnn", "nccl.h", "nvshmem", NULL};
-    const GPtrArray *lists[] = {native_library_folders(),
-                                has_any_prefix(name, from_python) ? python_library_folders() : NULL};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        for (guint j = 0; lists[i] && j < lists[i]->len; j++)
-            if (path_is_file(path_resolve(lists[i]->pdata[j], name)))
-                return lists[i]->pdata[j];
-    return NULL;
 }

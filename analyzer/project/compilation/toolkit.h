@@ -1,4 +1,4 @@
-/* What is installed on this machine: the CUDA toolkit, and the headers of other libraries. */
+/* The CUDA toolkit on this machine. */
 #ifndef ANALYZER_PROJECT_COMPILATION_TOOLKIT_H
 #define ANALYZER_PROJECT_COMPILATION_TOOLKIT_H
 
@@ -15,8 +15,5 @@ typedef struct {
 Toolkit *toolkit_find(const char *requested, const char *compiler, GError **error);
 void toolkit_free(Toolkit *toolkit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolkit, toolkit_free)
-
-/* The folder of an installed library (PyTorch, MPI, Eigen and others) from which `name` can be included, or NULL. */
-const char *library_find_include_folder(const char *name);
 
 #endif

@@ -236,6 +236,11 @@ bool scan_defines_main(const Scan *scan) {
     return g_hash_table_contains(scan->defined_functions, g_intern_static_string("main"));
 }
 
+bool header_is_pytorchs(const char *name) {
+    static const char *const folders[] = {"torch/", "ATen/", "c10/", NULL};
+    return has_any_prefix(name, folders);
+}
+
 bool macro_configures_library(const char *name) {
     static const char *const prefixes[] = {"_GLIBCXX_",  "_LIBCPP_",      "_FILE_OFFSET", "_TIME_BITS",  "_CCCL_",
                                            "CCCL_",      "_LIBCUDACXX",   "LIBCUDACXX",   "THRUST_",     "CUB_",

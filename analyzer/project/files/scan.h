@@ -34,6 +34,8 @@ void scan_free(Scan *scan);
 /* Reads each file once; the result is never freed. */
 const Scan *scan_file(const char *path);
 bool scan_defines_main(const Scan *scan);
+/* By its name in an #include. */
+bool header_is_pytorchs(const char *name);
 /* Whether defining this macro may change what system, CUDA or PyTorch headers declare. */
 bool macro_configures_library(const char *name);
 

@@ -1,25 +1,22 @@
-/* The user's files: which sources lie below a folder, and where in the project a header is. */
+/* What a folder is to the user's project. */
 #ifndef ANALYZER_PROJECT_FILES_TREE_H
 #define ANALYZER_PROJECT_FILES_TREE_H
 
-#include "report/config.h"
-
-#include <glib.h>
 #include <stdbool.h>
 
-/* Each array holds paths. */
-typedef struct {
-    GPtrArray *files;      /* sources and headers */
-    GPtrArray *skipped;    /* build folders, submodules, and what git ignores or the configuration excludes */
-    GPtrArray *unreadable; /* folders */
-} Listing;
-
-void tree_list(const char *folder, const Config *config, Listing *listing);
+/* A folder, and not a link to one. */
+bool folder_is_real(const char *path);
+/* Hidden, or a tool's own. */
+bool folder_is_environment(const char *folder);
+bool folder_is_built(const char *folder);
+bool folder_has_build_file(const char *folder);
+/* The git checkout around it, or NULL. */
+const char *folder_checkout(const char *folder);
+/* For a link to a folder, in a walk from `top`. */
+bool link_is_worth_following(const char *link, const char *top);
 
 /* The top of the project that holds `folder`: its checkout, or else the highest folder with a build file. */
 const char *tree_root(const char *folder);
-/* The folder below `root` from which `name` can be included; of several, the nearest to `unit`. May be NULL. */
-const char *tree_find_include_folder(const char *root, const char *name, const char *unit);
 /* Whether `folder` holds a copy of someone else's library, as seen from `unit`. */
 bool tree_is_vendored(const char *folder, const char *unit);
 

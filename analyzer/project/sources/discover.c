@@ -3,6 +3,7 @@
 #include "analyzer/project/sources/discover.h"
 
 #include "analyzer/project/compilation/database.h"
+#include "analyzer/project/files/listing.h"
 #include "analyzer/project/files/paths.h"
 #include "analyzer/project/files/scan.h"
 #include "analyzer/project/files/tree.h"

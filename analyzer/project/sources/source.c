@@ -3,6 +3,8 @@
  * its folder joins the flags. */
 #include "analyzer/project/sources/source.h"
 
+#include "analyzer/project/compilation/libraries.h"
+#include "analyzer/project/files/header_search.h"
 #include "analyzer/project/files/paths.h"
 #include "analyzer/project/files/scan.h"
 #include "analyzer/project/files/tree.h"
@@ -73,16 +75,11 @@ static void add_library_folder(Flags *flags, const char *folder) {
         g_ptr_array_add(flags->system_folders, (void *)folder);
 }
 
-static bool is_pytorch_header(const char *name) {
-    static const char *const folders[] = {"torch/", "ATen/", "c10/", NULL};
-    return has_any_prefix(name, folders);
-}
-
 static bool add_installed_library(Flags *flags, const char *name) {
     static const char *const pytorch_parts[] = {"ATen/ATen.h", "torch/all.h", "Python.h"};
     const char *folder = library_find_include_folder(name);
     /* PyTorch's folder holds pybind11 too, and once it is there its own headers are found without coming here. */
-    if (folder && (is_pytorch_header(name) || folder_has(folder, "ATen/ATen.h")))
+    if (folder && (header_is_pytorchs(name) || folder_has(folder, "ATen/ATen.h")))
         for (size_t i = 0; i < G_N_ELEMENTS(pytorch_parts); i++)
             add_library_folder(flags, library_find_include_folder(pytorch_parts[i]));
     if (folder && g_str_has_prefix(name, "pybind11/"))
@@ -136,9 +133,9 @@ static void follow(Walk *walk, const Include *include, const char *includer_fold
         return;
     if (header.is_library) {
         /* Recent releases refuse C++17, and the older ones accept C++20. */
-        walk->needs_cxx20 |= is_pytorch_header(include->name);
+        walk->needs_cxx20 |= header_is_pytorchs(include->name);
         /* Without precompiled headers PyTorch costs too much, so it gets them even where it is only likely. */
-        if (is_certain || is_pytorch_header(include->name))
+        if (is_certain || header_is_pytorchs(include->name))
             g_hash_table_add(source->library_headers, (void *)include->name);
         if (g_str_has_prefix(include->name, "ATen/"))
             g_hash_table_add(source->library_headers, "ATen/ATen.h");

@@ -3,6 +3,7 @@
 #include "analyzer/project/units/summary.h"
 
 #include "analyzer/project/files/paths.h"
+#include "analyzer/project/files/scan.h"
 #include "analyzer/project/units/unit.h"
 
 #include <string.h>
@@ -67,11 +68,10 @@ static void record(GTree *troubles, const char *key, const IrGap *gap, const voi
 }
 
 static const char *remedy_for(const char *header) {
-    static const char *const python[] = {"torch/", "ATen/", "c10/", "pybind11/", NULL};
     static const char *const toolkit[] = {"cuda_",    "cuda/",    "cublas",  "cufft",      "curand",
                                           "cusolver", "cusparse", "npp",     "nvToolsExt", "nvrtc",
                                           "nvjpeg",   "nvml",     "thrust/", "cub/",       NULL};
-    if (has_any_prefix(header, python))
+    if (header_is_pytorchs(header) || g_str_has_prefix(header, "pybind11/"))
         return "activate the Python environment that has it, or add '-- -isystem DIR'";
     if (has_any_prefix(header, toolkit))
         return "name a toolkit that has it with --cuda-path DIR, or add '-- -I DIR'";
@@ -102,19 +102,15 @@ static gboolean tell_unparsed_code(void *file, void *data, void *report) {
     return false;
 }
 
-/* Returns whether code was lost. */
-static bool record_gaps(const IrUnit *ir, GTree *headers, GTree *files) {
-    bool loses_code = false;
+static void record_gaps(const IrUnit *ir, GTree *headers, GTree *files) {
     for (uint32_t i = 0; i < ir->gap_count; i++) {
         const IrGap *gap = &ir->gaps[i];
-        loses_code |= gap->loses_code;
         if (gap->missing_header)
             record(headers, gap->missing_header, gap, ir);
         else
             record(files, gap->location.file ? gap->location.file : ir->file, gap,
                    GUINT_TO_POINTER(gap->location.line));
     }
-    return loses_code;
 }
 
 static const char *likeliest_cause(const IrUnit *ir) {
@@ -144,7 +140,8 @@ void summary_add_units(Report *report, const GPtrArray *units) {
                            likeliest_cause(unit->ir));
             partial++;
         } else {
-            partial += record_gaps(unit->ir, headers, files) && !unit->variant;
+            record_gaps(unit->ir, headers, files);
+            partial += unit_loses_code(unit->ir) && !unit->variant;
         }
     }
     report_count(report, "files", "files analysed", analysed);

@@ -1,5 +1,6 @@
 #include "tests/unit/frontend/support.h"
 
+#include "analyzer/ir/print.h"
 #include "analyzer/ir/serialize.h"
 
 #include <glib/gstdio.h>
