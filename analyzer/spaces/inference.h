@@ -78,8 +78,6 @@ void cell_note_raw_write(Spaces *spaces, Cell *cell);
 /* pointers.c */
 Pointer pointer_constant(Spaces *spaces, unsigned gets);
 Pointer pointer_allocated(Spaces *spaces, unsigned gets, Allocation allocation);
-/* A cell that holds the value; NULL for null. */
-Cell *pointer_cell(Spaces *spaces, Pointer value);
 void pointer_flow(Spaces *spaces, Pointer value, Cell *into);
 Pointer pointer_load(Spaces *spaces, Pointer address);
 void pointer_store(Spaces *spaces, Pointer address, Pointer value);

@@ -33,7 +33,8 @@ void pointer_flow(Spaces *spaces, Pointer value, Cell *into) {
     cell_add_target(&spaces->cells, into, value.cell);
 }
 
-Cell *pointer_cell(Spaces *spaces, Pointer value) {
+/* A cell that holds the value; NULL for null. */
+static Cell *pointer_cell(Spaces *spaces, Pointer value) {
     if (!value.is_address)
         return value.cell;
     Cell *cell = cell_new(&spaces->cells, true);

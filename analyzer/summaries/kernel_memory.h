@@ -7,7 +7,7 @@
 enum { ORIGIN_MAX_PLACES = 4 };
 
 /* What a value depends on. The axes y and z follow x. */
-enum { FROM_BLOCK_X = 1 << 0, FROM_ANY_BLOCK = 7, FROM_THREAD = 1 << 3, FROM_SCALING = 1 << 4 };
+enum { FROM_BLOCK_X = 1 << 0, FROM_ANY_BLOCK = 7, FROM_THREAD = 1 << 3 };
 
 typedef struct KernelObject KernelObject;
 

@@ -24,7 +24,6 @@ struct KernelFrame {
     GHashTable *callees; /* IrInstruction to KernelFrame */
     Origin result_address;
     Origin result;
-    bool is_in_loop;
     unsigned branch_sources; /* what the last branch depended on */
     uint64_t *touched;       /* the set of objects that the current block accesses */
     uint64_t read;           /* the set of those that every path to here has read */
@@ -98,8 +97,8 @@ static Origin origin_of(Survey *survey, KernelFrame *frame, const IrOperand *ope
     }
 }
 
-static void note_access(Survey *survey, KernelFrame *frame, const IrInstruction *at, const IrOperand *operand,
-                        Origin address, const IrType *element, bool writes) {
+static void note_access(KernelFrame *frame, const IrInstruction *at, const IrOperand *operand, Origin address,
+                        const IrType *element, bool writes) {
     for (unsigned i = 0; i < address.count; i++) {
         KernelObject *object = address.places[i].object;
         KernelAccess *access = &object->access;
@@ -118,8 +117,6 @@ static void note_access(Survey *survey, KernelFrame *frame, const IrInstruction 
         frame->read |= !writes && address.count == 1 ? object->bit : 0;
         /* Of several pointers, one is used and the others perhaps never. */
         *frame->touched |= address.count == 1 ? object->bit : 0;
-        if (object != DYNAMIC_SHARED(survey))
-            survey->summary->loops_per_thread |= frame->is_in_loop || address.sources & FROM_SCALING;
     }
 }
 
@@ -177,8 +174,6 @@ static Origin combine(const IrInstruction *instruction, Origin a, Origin b) {
             note_null_test(a);
         return (Origin){.sources = a.sources};
     }
-    bool scales = instruction->operator == IR_MULTIPLY || instruction->operator == IR_SHIFT_LEFT;
-    a.sources |= scales && constant && a.sources ? FROM_SCALING : 0;
     bool is_distance = instruction->operator == IR_SUBTRACT && b.count;
     return is_distance ? (Origin){.sources = a.sources} : origin_moved(a, 0, false);
 }
@@ -200,7 +195,6 @@ static Origin enter(Survey *survey, KernelFrame *frame, const IrInstruction *cal
     for (uint32_t i = 0; i < MIN(call->argument_count, callee->parameter_count); i++)
         kernel_store(&survey->memory, local_address(survey, inner, i), origin_of(survey, frame, &call->arguments[i]));
     inner->result_address = origin_of(survey, frame, &call->b);
-    inner->is_in_loop = frame->is_in_loop;
     inner->read = frame->read;
     *frame->touched |= run_function(survey, inner);
     frame->read = inner->read;
@@ -221,9 +215,9 @@ static unsigned pass_to_library(Survey *survey, KernelFrame *frame, const IrInst
                               : has_any_prefix(name, readers);
     bool writes = !is_reference && position == 0 && has_any_prefix(name, writers);
     if (reads && !g_str_has_prefix(name, "atomicExch"))
-        note_access(survey, frame, call, operand, value, element, false);
+        note_access(frame, call, operand, value, element, false);
     if (writes)
-        note_access(survey, frame, call, operand, value, element, true);
+        note_access(frame, call, operand, value, element, true);
     bool may_hold_pointer = is_reference && (element->kind == IR_TYPE_POINTER || element->kind == IR_TYPE_RECORD);
     if ((may_hold_pointer || (!reads && !writes)) && strcmp(name, "printf") != 0)
         kernel_escape(value);
@@ -270,10 +264,9 @@ static Origin run_instruction(Survey *survey, KernelFrame *frame, const IrInstru
     if (at->opcode == IR_COPY && leads_outside(b) && !leads_outside(a))
         b.places[0].object->is_taken_whole = true;
     if (at->opcode == IR_LOAD || at->opcode == IR_COPY)
-        note_access(survey, frame, at, at->opcode == IR_LOAD ? &at->a : &at->b, at->opcode == IR_LOAD ? a : b, at->type,
-                    false);
+        note_access(frame, at, at->opcode == IR_LOAD ? &at->a : &at->b, at->opcode == IR_LOAD ? a : b, at->type, false);
     if (at->opcode == IR_STORE || at->opcode == IR_COPY || at->opcode == IR_ZERO)
-        note_access(survey, frame, at, &at->a, a, at->type, true);
+        note_access(frame, at, &at->a, a, at->type, true);
     int64_t bytes = 0;
     switch (at->opcode) {
     case IR_MOVE: return a;
@@ -360,11 +353,8 @@ static uint64_t run_function(Survey *survey, KernelFrame *frame) {
     g_autofree bool *is_uniform = g_new0(bool, function->block_count);
     g_autofree uint64_t *unread = g_new0(uint64_t, function->block_count + 1);
     unread[0] = ~frame->read;
-    bool is_called_in_loop = frame->is_in_loop;
-    for (uint32_t position = 0, loop_end = 0; position < flow->count; position++) {
+    for (uint32_t position = 0; position < flow->count; position++) {
         uint32_t index = flow->order[position];
-        loop_end = MAX(loop_end, flow->loop_end[position]);
-        frame->is_in_loop = is_called_in_loop || position < loop_end;
         frame->touched = &certain[index];
         frame->read = ~unread[index];
         is_uniform[index] = run_block(survey, frame, &function->blocks[index]);
@@ -414,7 +404,7 @@ KernelSummary *kernel_summarize(const IrProgram *program, const IrFunction *kern
     survey.memory.has_changed = true;
     for (int pass = 0; pass < MAX_PASSES && survey.memory.has_changed && kernel->block_count <= FLOW_MAX_BLOCKS;
          pass++) {
-        survey.memory.has_changed = frame->is_in_loop = false;
+        survey.memory.has_changed = false;
         survey.steps = frame->read = 0;
         certain = run_function(&survey, frame);
     }

@@ -30,9 +30,8 @@ typedef struct {
     GArray *accesses; /* of KernelAccess, one for each pointer */
     /* For the axes x, y and z: */
     bool uses_block_index[3];
-    bool has_stride_loop[3]; /* gridDim on that axis is used, so the kernel adapts to its grid */
-    bool has_bounds_test[3]; /* a branch compares an index derived from blockIdx on that axis */
-    bool loops_per_thread; /* an access in a loop, or an index scaled by a constant: a thread may cover many elements */
+    bool has_stride_loop[3];     /* gridDim on that axis is used, so the kernel adapts to its grid */
+    bool has_bounds_test[3];     /* a branch compares an index derived from blockIdx on that axis */
     bool uses_dynamic_shared;    /* an extern __shared__ array is certainly accessed */
     int64_t static_shared_bytes; /* of the __shared__ variables that it names */
     bool is_partial;             /* some of its code could not be seen */

@@ -47,7 +47,8 @@ static void hand_over(State *state, Value value, unsigned effects) {
         memory_forget_data(state, value);
 }
 
-void unseen_skip(State *state, FunctionInfo *info) {
+/* The effects, other than on its arguments, of a function of the program that is not run here. */
+static void unseen_skip(State *state, FunctionInfo *info) {
     Engine *engine = state->engine;
     const GPtrArray *globals = function_globals(&engine->graph, info);
     for (guint i = 0; i < globals->len; i++)

@@ -6,8 +6,6 @@
 #include "analyzer/summaries/call_graph.h"
 
 void unseen_call(Call *call);
-/* The effects, other than on its arguments, of a function of the program that is not run here. */
-void unseen_skip(State *state, FunctionInfo *info);
 /* An argument of a library function that does not use CUDA behind the program's back. */
 void unseen_pass_to_library(Call *call, uint32_t position);
 

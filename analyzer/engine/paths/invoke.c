@@ -31,7 +31,8 @@ static const IrFunction *find_overrider(const IrType *type, const IrFunction *me
     return NULL;
 }
 
-const IrFunction *invoke_dispatch(const State *state, const IrFunction *method, Value object) {
+/* The method that a virtual call on `object` runs, or NULL if that is not known. */
+static const IrFunction *invoke_dispatch(const State *state, const IrFunction *method, Value object) {
     const Engine *engine = state->engine;
     const IrType *type = object.kind == VALUE_POINTER && term_is(object.term, 0)
                              ? state_traits(state, object.region).dynamic_type

@@ -14,7 +14,5 @@ void invoke(const Frame *frame, const IrInstruction *instruction, GPtrArray *sta
  * its path. */
 Value invoke_from(Call *outer, const IrFunction *function, const Value *arguments, uint32_t count,
                   Value result_address);
-/* The method that a virtual call on `object` runs, or NULL if that is not known. */
-const IrFunction *invoke_dispatch(const State *state, const IrFunction *method, Value object);
 
 #endif

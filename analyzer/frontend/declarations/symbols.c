@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-const char *symbol_usr(Translation *t, CXCursor declaration) {
+/* Makes clang's USR unique where it is not: with internal linkage, and among lambdas from one macro. */
+static const char *symbol_usr(Translation *t, CXCursor declaration) {
     const char *usr = intern_clang(clang_getCursorUSR(declaration));
     if (!*usr || clang_getCursorLinkage(declaration) != CXLinkage_External || g_hash_table_contains(t->usrs, usr))
         usr = intern_format("%s@%s@%u", usr, t->unit->file, g_hash_table_size(t->usrs));

@@ -31,8 +31,6 @@ Function *function_made_up(Translation *t, const char *usr, const char *name, co
 Function *function_of_library(Translation *t, const IrType *owner, const char *name, IrFunctionKind kind,
                               const IrType *result, const IrType *const *parameters);
 void function_queue(Translation *t, Function *function, BodyKind body);
-/* Makes clang's USR unique where it is not: with internal linkage, and among lambdas from one macro. */
-const char *symbol_usr(Translation *t, CXCursor declaration);
 
 IrGlobal *global_of(Translation *t, CXCursor declaration);
 /* A flag that tells whether a static local has been set up. */

@@ -26,7 +26,8 @@ static Node *copied_expression(Node *node) {
     return is_implicit ? copied_expression(parts.arguments[0]) : node;
 }
 
-IrOperand lower_argument(Lowering *l, Node *node, const IrType *type) {
+/* `type` is the parameter's, or NULL to pass the argument as it is. */
+static IrOperand lower_argument(Lowering *l, Node *node, const IrType *type) {
     type = type_decayed(l->t, type ? type : type_at(l, node));
     IrOperand operand;
     if (type->kind == IR_TYPE_RECORD) {

@@ -38,7 +38,7 @@ static void lower_test(Lowering *l, Node *node, int32_t yes, int32_t no) {
     emit_branch(l, with_words(l, value, node), yes, no);
 }
 
-void lower_condition(Lowering *l, Node *node, int32_t yes, int32_t no) {
+static void lower_condition(Lowering *l, Node *node, int32_t yes, int32_t no) {
     node = tested_expression(l, node);
     bool is_and = is_operator(node, CXBinaryOperator_LAnd);
     if (is_and || is_operator(node, CXBinaryOperator_LOr)) {

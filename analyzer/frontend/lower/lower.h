@@ -53,7 +53,6 @@ bool is_operator(const Node *node, enum CXBinaryOperatorKind kind);
 /* conditions.c */
 /* The value of a constant expression that does nothing else. */
 bool fold_integer(Node *node, int64_t *value);
-void lower_condition(Lowering *l, Node *node, int32_t yes, int32_t no);
 /* Runs the destructors of the condition's temporaries before either block. */
 void lower_full_condition(Lowering *l, Node *node, int32_t yes, int32_t no);
 Result lower_logical(Lowering *l, Node *node);
@@ -105,8 +104,6 @@ IrOperand emit_implicit_call(Lowering *l, const Function *function, IrOperand *a
                              unsigned flags);
 
 /* arguments.c */
-/* `type` is the parameter's, or NULL to pass the argument as it is. */
-IrOperand lower_argument(Lowering *l, Node *node, const IrType *type);
 IrOperand describe_argument(Lowering *l, IrOperand operand, Node *node, const IrType *type);
 bool is_default_argument(const Node *node);
 IrOperand lower_default_argument(Lowering *l, CXCursor function, uint32_t position, const IrType *type);
@@ -146,8 +143,6 @@ void lower_substatement(Lowering *l, Node *node);
 Result lower_statement_expression(Lowering *l, Node *node);
 void lower_throw(Lowering *l, Node *node);
 void emit_return(Lowering *l, IrOperand value);
-/* Lowers the declarations that open an if, a loop or a switch. Returns how many children they were. */
-uint32_t lower_opening(Lowering *l, Node *node);
 
 /* loops.c */
 void lower_while(Lowering *l, Node *node);

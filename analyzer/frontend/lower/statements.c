@@ -35,7 +35,8 @@ Result lower_statement_expression(Lowering *l, Node *node) {
     return result;
 }
 
-uint32_t lower_opening(Lowering *l, Node *node) {
+/* Lowers the declarations that open an if, a loop or a switch. Returns how many children they were. */
+static uint32_t lower_opening(Lowering *l, Node *node) {
     uint32_t count = 0;
     while (count + 2 < node->count && !clang_isExpression(node->children[count]->kind))
         count++;

@@ -40,13 +40,13 @@ static void a_bounds_test_makes_no_access_conditional(G_GNUC_UNUSED void **state
     g_autoptr(KernelSummary) summary = summary_of("guarded");
     assert_accesses(summary, "0:w 1:r");
     assert_true(summary->has_bounds_test[0] && summary->uses_block_index[0] && !summary->uses_block_index[1]);
-    assert_false(summary->has_stride_loop[0] || summary->loops_per_thread || summary->is_partial);
+    assert_false(summary->has_stride_loop[0] || summary->is_partial);
 }
 
 static void pointers_are_followed_through_records_and_tables(G_GNUC_UNUSED void **state) {
     g_autoptr(KernelSummary) summary = summary_of("strided");
     assert_accesses(summary, "1:r 2:rw 0+8:r 1-1:w");
-    assert_true(summary->has_stride_loop[0] && !summary->has_stride_loop[1] && summary->loops_per_thread);
+    assert_true(summary->has_stride_loop[0] && !summary->has_stride_loop[1]);
 }
 
 static void a_flag_makes_an_access_conditional(G_GNUC_UNUSED void **state) {
@@ -60,9 +60,9 @@ static void pointers_escape_to_unseen_code_and_memory(G_GNUC_UNUSED void **state
     assert_true(summary->is_partial);
 }
 
-static void dynamic_shared_memory_and_scaled_indices_are_seen(G_GNUC_UNUSED void **state) {
+static void dynamic_shared_memory_is_seen(G_GNUC_UNUSED void **state) {
     g_autoptr(KernelSummary) summary = summary_of("tiled");
-    assert_true(summary->uses_dynamic_shared && summary->loops_per_thread && !summary->has_bounds_test[0]);
+    assert_true(summary->uses_dynamic_shared && !summary->has_bounds_test[0]);
 }
 
 static void a_lambda_brings_its_captures(G_GNUC_UNUSED void **state) {
@@ -77,7 +77,7 @@ int main(void) {
         cmocka_unit_test(pointers_are_followed_through_records_and_tables),
         cmocka_unit_test(a_flag_makes_an_access_conditional),
         cmocka_unit_test(pointers_escape_to_unseen_code_and_memory),
-        cmocka_unit_test(dynamic_shared_memory_and_scaled_indices_are_seen),
+        cmocka_unit_test(dynamic_shared_memory_is_seen),
         cmocka_unit_test(a_lambda_brings_its_captures),
     };
     return cmocka_run_group_tests(tests, link_kernels, release);
