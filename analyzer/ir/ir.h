@@ -186,7 +186,16 @@ typedef enum {
     IR_PARALLEL_END,
 } IrOpcode;
 
-enum { IR_LAUNCH_CONFIG_ARGUMENTS = 6 };
+/* The positions of those six. */
+enum {
+    IR_LAUNCH_GRID,
+    IR_LAUNCH_BLOCK,
+    IR_LAUNCH_SHARED_BYTES,
+    IR_LAUNCH_STREAM,
+    IR_LAUNCH_WRITTEN_GRID,
+    IR_LAUNCH_WRITTEN_BLOCK,
+    IR_LAUNCH_CONFIG_ARGUMENTS
+};
 enum { IR_NO_TEMP = -1, IR_NO_BLOCK = -1 };
 
 typedef enum {
@@ -344,6 +353,11 @@ void ir_unit_free(IrUnit *unit);
 /* Whether other files can name it. The USR of a static variable begins with its file. */
 static inline bool global_is_exported(const IrGlobal *global) {
     return !global->is_const && g_str_has_prefix(global->usr, "c:@") && !strstr(global->usr, "@F@");
+}
+
+/* Methods of one class, or plain functions of one file. */
+static inline bool functions_are_siblings(const IrFunction *a, const IrFunction *b) {
+    return a->owner ? b->owner && a->owner->name == b->owner->name : !b->owner && a->location.file == b->location.file;
 }
 
 static inline bool type_is_address(const IrType *type) {

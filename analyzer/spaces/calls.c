@@ -1,8 +1,9 @@
 /* The edges of a call: to a body's parameters, or by what a row of the API table or a container does. */
+#include "analyzer/ir/cuda.h"
 #include "analyzer/spaces/inference.h"
 #include "analyzer/summaries/call_graph.h"
 
-enum { HOST_MAPPED = 2, KIND_TO_DEVICE = 1, KIND_FROM_DEVICE = 2, MAX_TYPE_DEPTH = 3 };
+enum { MAX_TYPE_DEPTH = 3 };
 
 typedef struct {
     Reader *reader;

@@ -96,7 +96,7 @@ static Origin initial_pointer(KernelMemory *memory, KernelPlace place) {
 }
 
 Origin kernel_load(KernelMemory *memory, Origin address, const IrType *type) {
-    bool is_pointer = type->kind == IR_TYPE_POINTER || type->kind == IR_TYPE_REFERENCE;
+    bool is_pointer = type_is_address(type);
     Origin value = {.sources = address.sources & (FROM_THREAD | FROM_ANY_BLOCK) ? FROM_THREAD : 0};
     for (const KernelPlace *place = address.places; place < address.places + address.count; place++) {
         for (guint i = 0; i < place->object->cells->len; i++) {

@@ -1,13 +1,14 @@
 /* Runs over a kernel and its callees, one frame for each call, until what each value may come from settles. */
 #include "analyzer/summaries/kernel_summary.h"
 
+#include "analyzer/ir/cuda.h"
 #include "analyzer/ir/flow.h"
 #include "analyzer/summaries/kernel_memory.h"
 #include "analyzer/text/strings.h"
 
 #include <string.h>
 
-enum { AXES = 3, AXIS_BYTES = 4, MAX_PASSES = 8, MAX_DEPTH = 10, MAX_STEPS = 100000, MAX_COPIED_ELEMENTS = 8 };
+enum { MAX_PASSES = 8, MAX_DEPTH = 10, MAX_STEPS = 100000, MAX_COPIED_ELEMENTS = 8 };
 
 typedef struct {
     Origin origin;
@@ -369,7 +370,7 @@ static uint64_t run_function(Survey *survey, KernelFrame *frame) {
 static void pass_parameters(Survey *survey, KernelFrame *frame) {
     for (uint32_t i = 0; i < frame->function->parameter_count; i++) {
         const IrLocal *parameter = &frame->function->locals[i];
-        if (parameter->type->kind != IR_TYPE_POINTER && parameter->type->kind != IR_TYPE_REFERENCE)
+        if (!type_is_address(parameter->type))
             continue;
         KernelObject *object =
             kernel_outside_new(&survey->memory, (KernelAccess){.parameter = i, .text = parameter->name});

@@ -33,7 +33,8 @@ static bool check_call(const Call *call) {
     if (!call->state->process.capture.location || !api ||
         (call_is(call, API_FREE) && value_is_null(call_argument(call, ARG_POINTER).value)))
         return false;
-    Argument stream = is_launch ? call_stream(call, call_argument_at(call, 3)) : call_argument(call, ARG_STREAM);
+    Argument stream =
+        is_launch ? call_stream(call, call_argument_at(call, IR_LAUNCH_STREAM)) : call_argument(call, ARG_STREAM);
     ApiCaptureFault fault = api_capture_fault(api, circumstances(call, stream));
     if (fault == CAPTURE_ALLOWS)
         return false;

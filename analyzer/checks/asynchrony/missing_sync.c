@@ -46,11 +46,6 @@ static bool check_release(const Release *release) {
     return false;
 }
 
-static bool is_sibling(const IrFunction *a, const IrFunction *b) {
-    return a != b && (a->owner ? b->owner && a->owner->name == b->owner->name
-                               : !b->owner && a->location.file == b->location.file);
-}
-
 /* It stores the pointer somewhere, or gives it to a container. */
 static bool keeps_blocks(const IrFunction *function) {
     static const char *const KEEPERS[] = {"push_back", "push_front", "push", "emplace_back", "emplace", "insert", NULL};
@@ -66,7 +61,7 @@ static bool keeps_blocks(const IrFunction *function) {
  * stream or an event, the pool minds what is busy. */
 static bool is_careless_pool(const Engine *engine, const IrFunction *taker, const Region *block) {
     const Context *giver = block->origin.context;
-    while (giver && !is_sibling(taker, giver->function))
+    while (giver && (giver->function == taker || !functions_are_siblings(taker, giver->function)))
         giver = giver->caller;
     if (!giver || !giver->caller || giver->function->result_type->kind != IR_TYPE_POINTER)
         return false;

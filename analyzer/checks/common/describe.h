@@ -30,9 +30,6 @@ static inline bool follows_missed_setup(const State *state) {
     return path_has_claimed(state, RULE_UNALLOCATED_PTR) || path_has_claimed(state, RULE_DESTROYED_HANDLE);
 }
 
-/* Where a call on this path took a pointer of unknown space for the device's; no site if none did. */
-Site use_as_device(const State *state, Value pointer);
-
 /* Whether it is a framework's tensor, or a library's container of those, or leads to one. */
 bool type_holds_tensor(const Engine *engine, const IrType *type);
 /* The first parameter of such a type, or NULL. */

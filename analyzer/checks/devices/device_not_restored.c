@@ -81,17 +81,12 @@ static bool note_return(const RootReturn *end) {
     return false;
 }
 
-static bool are_siblings(const IrFunction *a, const IrFunction *b) {
-    return a->owner && b->owner ? a->owner->name == b->owner->name
-                                : !a->owner && !b->owner && a->location.file == b->location.file;
-}
-
 /* Whether at least half of its siblings restore it, or most of the whole library. */
 static bool is_custom(const GArray *conducts, const Conduct *suspect, bool among_all) {
     const Conduct *example = suspect->restores ? suspect : NULL;
     int balance = 0;
     for (const Conduct *other = (Conduct *)conducts->data; other < (Conduct *)conducts->data + conducts->len; other++) {
-        if (!among_all && !are_siblings(other->function, suspect->function))
+        if (!among_all && !functions_are_siblings(other->function, suspect->function))
             continue;
         balance += other->restores ? 1 : other->change ? -1 : 0;
         example = !example && other->restores ? other : example;

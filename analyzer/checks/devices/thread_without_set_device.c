@@ -27,7 +27,7 @@ static bool check_call(const Call *call) {
         value_constant_or(call->state, device.value, 1) != 0 && can_run(call->state))
         threads->selects_another = true;
     const HostThread *thread = &call->state->thread;
-    if (!thread->spawned.location || thread->selected.location || thread->unseen_selection || thread->has_worked ||
+    if (!thread_never_selected(thread) || thread->unseen_selection || thread->has_worked ||
         !cuda_works_on_device(call) || openmp_is_master(call->state))
         return false;
     Finding *finding =

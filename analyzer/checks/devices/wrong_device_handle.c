@@ -1,21 +1,17 @@
 #include "analyzer/checks/common/describe.h"
 #include "analyzer/engine/state/facts.h"
 
-/* A thread that never selects a device is another rule's. */
-static bool forgot_to_select(const HostThread *thread) {
-    return thread->spawned.location && !thread->selected.location;
-}
-
 static Region *live_handle(const State *state, Value value, RegionKind kind) {
     Region *region = value_region(value);
     return region && region->kind == kind && state_traits(state, region).life == LIFE_LIVE ? region : NULL;
 }
 
+/* A thread that never selects a device is another rule's. */
 static bool check_launch(const Launch *launch) {
     State *state = launch->call->state;
     Region *stream = live_handle(state, launch->stream.value, REGION_STREAM);
     Traits traits = stream ? state_traits(state, stream) : (Traits){0};
-    if (!stream || traits.before_selection || forgot_to_select(&state->thread) ||
+    if (!stream || traits.before_selection || thread_never_selected(&state->thread) ||
         facts_compare(state, traits.device, IR_NOT_EQUAL, state->thread.device) != TRUTH_YES)
         return false;
     Finding *finding = claim(
@@ -32,7 +28,7 @@ static bool check_handle_use(const HandleUse *use) {
     Region *event = call_is(use->call, API_RECORD_EVENT) ? live_handle(state, use->handle.value, REGION_EVENT) : NULL;
     Value target = call_argument(use->call, ARG_STREAM).value;
     Region *stream = live_handle(state, target, REGION_STREAM);
-    if (!event || (!stream && (!value_is_constant(target) || forgot_to_select(&state->thread))))
+    if (!event || (!stream && (!value_is_constant(target) || thread_never_selected(&state->thread))))
         return false;
     Term device = stream ? state_traits(state, stream).device : state->thread.device;
     if (facts_compare(state, state_traits(state, event).device, IR_NOT_EQUAL, device) != TRUTH_YES)

@@ -25,7 +25,7 @@ static bool check_device_access(const DeviceAccess *access) {
     Value pointer = access->pointer.value;
     /* A library works on the device of its handle, and a pool has access rights of its own. */
     if (!access->launch || !access_is_likely(access) || !lives_elsewhere(state, pointer, thread->device) ||
-        (thread->spawned.location && !thread->selected.location) || is_in_foreign_stream(state, access->launch) ||
+        thread_never_selected(thread) || is_in_foreign_stream(state, access->launch) ||
         (pointer.region->api && pointer.region->api->flags & API_ASYNC))
         return false;
     Term home = state_traits(state, pointer.region).device;

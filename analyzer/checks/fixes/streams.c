@@ -3,11 +3,9 @@
 #include "analyzer/checks/fixes/fixes.h"
 #include "analyzer/engine/state/memory.h"
 
-enum { LAUNCH_BLOCK = 1, LAUNCH_SHARED_BYTES, LAUNCH_STREAM };
-
 int stream_position(const Call *call) {
     if (call->instruction->opcode == IR_LAUNCH)
-        return LAUNCH_STREAM;
+        return IR_LAUNCH_STREAM;
     for (uint32_t i = 0; i < call->count; i++)
         if (type_is_stream(call_type(call, i)))
             return (int)i;
@@ -64,8 +62,8 @@ void fix_pass_stream(Finding *finding, const Call *call, const Region *meant) {
         !call->operands[position].is_default || is_hidden(context->function, stream))
         return;
     finding_set_help(finding, "pass '%s' to it", stream->name);
-    bool lacks_shared = call->instruction->opcode == IR_LAUNCH && call->operands[LAUNCH_SHARED_BYTES].is_default;
-    const IrOperand *last = &call->operands[lacks_shared ? LAUNCH_BLOCK : position - 1];
+    bool lacks_shared = call->instruction->opcode == IR_LAUNCH && call->operands[IR_LAUNCH_SHARED_BYTES].is_default;
+    const IrOperand *last = &call->operands[lacks_shared ? IR_LAUNCH_BLOCK : position - 1];
     if (last->is_default || !last->end ||
         !is_in_scope(engine, stream, stream < context->function->locals + context->function->parameter_count, location))
         return;

@@ -69,15 +69,12 @@ static bool calls_by_full_name(const Wrapper *wrapper, const IrInstruction *inst
 static bool needs_its_scope(const Wrapper *wrapper) {
     const IrFunction *function = wrapper->site.function;
     bool is_global = wrapper->site.call->macro != NULL;
-    for (uint32_t i = 0; i < function->block_count; i++) {
-        for (uint32_t j = 0; j < function->blocks[i].instruction_count; j++) {
-            const IrInstruction *instruction = &function->blocks[i].instructions[j];
-            if (!is_own_code(wrapper, instruction))
-                continue;
-            if (names_outer_local(wrapper, instruction))
-                return true;
-            is_global |= calls_by_full_name(wrapper, instruction);
-        }
+    FOR_EACH_INSTRUCTION (instruction, function) {
+        if (!is_own_code(wrapper, instruction))
+            continue;
+        if (names_outer_local(wrapper, instruction))
+            return true;
+        is_global |= calls_by_full_name(wrapper, instruction);
     }
     return !is_global;
 }
@@ -196,15 +193,12 @@ static const char *status_type(const IrInstruction *call) {
 
 /* A function's body may hold more in another configuration. */
 static bool calls_code_with_branches(Engine *engine, const Wrapper *wrapper) {
-    const IrFunction *function = wrapper->site.function;
-    for (const IrBlock *block = function->blocks; block < function->blocks + function->block_count; block++) {
-        for (const IrInstruction *at = block->instructions; at < block->instructions + block->instruction_count; at++) {
-            const FunctionInfo *callee = at->a.kind == IR_FUNCTION && is_own_code(wrapper, at)
-                                             ? function_info(&engine->graph, at->a.function)
-                                             : NULL;
-            if (callee && fix_function_has_branches(engine, callee->function))
-                return true;
-        }
+    FOR_EACH_INSTRUCTION (at, wrapper->site.function) {
+        const FunctionInfo *callee = at->a.kind == IR_FUNCTION && is_own_code(wrapper, at)
+                                         ? function_info(&engine->graph, at->a.function)
+                                         : NULL;
+        if (callee && fix_function_has_branches(engine, callee->function))
+            return true;
     }
     return false;
 }

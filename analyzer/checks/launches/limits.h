@@ -4,7 +4,7 @@
 
 #include "analyzer/engine/events/events.h"
 
-enum { MAX_THREADS = 1024, DEFAULT_SHARED_LIMIT = 48 * 1024, HIGHEST_SHARED_LIMIT = 227 * 1024 };
+enum { DEFAULT_SHARED_LIMIT = 48 * 1024, HIGHEST_SHARED_LIMIT = 227 * 1024 };
 
 extern const int64_t BLOCK_LIMITS[3];
 extern const int64_t GRID_LIMITS[3];

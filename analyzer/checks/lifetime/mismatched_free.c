@@ -1,4 +1,5 @@
 #include "analyzer/checks/common/describe.h"
+#include "analyzer/checks/common/device_use.h"
 #include "analyzer/checks/fixes/fixes.h"
 #include "analyzer/engine/state/facts.h"
 
@@ -17,8 +18,7 @@ static bool check_against_use(const Release *release) {
     Finding *finding = claim(state, (Claim){.rule = RULE_MISMATCHED_FREE, .only_if_certain = true},
                              "%s cannot release %s, which is used as device memory", release->releaser,
                              describe_pointer(state, release->pointer));
-    finding->severity = SEVERITY_WARNING;
-    finding_note_at(finding, use, "this call shows it to be on the device");
+    note_use_as_device(finding, use);
     return true;
 }
 

@@ -8,14 +8,10 @@ static bool is_unloading_status(const IrOperand *operand) {
 
 /* Code that looks for that status knows what it is doing. */
 static bool expects_unloading(const IrFunction *function) {
-    for (uint32_t b = 0; b < function->block_count; b++) {
-        for (uint32_t i = 0; i < function->blocks[b].instruction_count; i++) {
-            const IrInstruction *test = &function->blocks[b].instructions[i];
-            if (test->opcode == IR_BINARY && (test->operator == IR_EQUAL || test->operator == IR_NOT_EQUAL) &&
-                (is_unloading_status(&test->a) || is_unloading_status(&test->b)))
-                return true;
-        }
-    }
+    FOR_EACH_INSTRUCTION (test, function)
+        if (test->opcode == IR_BINARY && (test->operator == IR_EQUAL || test->operator == IR_NOT_EQUAL) &&
+            (is_unloading_status(&test->a) || is_unloading_status(&test->b)))
+            return true;
     return false;
 }
 

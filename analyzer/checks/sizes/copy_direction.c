@@ -1,4 +1,5 @@
 #include "analyzer/checks/common/describe.h"
+#include "analyzer/checks/common/device_use.h"
 #include "analyzer/checks/fixes/fixes.h"
 #include "analyzer/engine/state/arithmetic.h"
 #include "analyzer/engine/state/memory.h"
@@ -64,8 +65,7 @@ static bool check_against_use(Call *call, const TransferEnd *end) {
     Finding *finding = claim(call->state, (Claim){.rule = RULE_COPY_DIRECTION, .only_if_certain = true},
                              "%s takes %s to be on the host, but it is used as device memory", describe_call(call),
                              describe_pointer(call->state, end->pointer));
-    finding->severity = SEVERITY_WARNING;
-    finding_note_at(finding, use, "this call shows it to be on the device");
+    note_use_as_device(finding, use);
     return true;
 }
 

@@ -1,4 +1,5 @@
 #include "analyzer/checks/common/describe.h"
+#include "analyzer/checks/common/device_use.h"
 #include "analyzer/checks/common/sides.h"
 
 /* A single element may be read of memory that others supply and that is managed. Copying it in bulk is another matter.
@@ -13,8 +14,7 @@ static bool check_against_use(const HostAccess *access) {
         (Claim){.rule = RULE_HOST_DEREF_DEVICE_PTR, .only_if_certain = true, .subject = access->pointer.value.region},
         "%s, on the host, %s through %s, which is used as device memory", access->through,
         access->writes ? "writes" : "reads", describe_pointer(access->state, access->pointer));
-    finding->severity = SEVERITY_WARNING;
-    finding_note_at(finding, use, "this call shows it to be on the device");
+    note_use_as_device(finding, use);
     return true;
 }
 

@@ -7,6 +7,7 @@
 #include "analyzer/engine/events/call.h"
 #include "analyzer/engine/events/claims.h"
 #include "analyzer/engine/state/status.h"
+#include "analyzer/ir/cuda.h"
 #include "analyzer/summaries/kernel_summary.h"
 
 /* The host reads or writes memory. */
@@ -16,9 +17,6 @@ typedef struct {
     bool writes;
     const char *through; /* the library function that does it, or NULL */
 } HostAccess;
-
-/* The bits of a cudaMemcpyKind. */
-enum { KIND_TO_DEVICE = 1, KIND_FROM_DEVICE = 2, KIND_DEFAULT = 4 };
 
 typedef enum { SIDE_ANY, SIDE_HOST, SIDE_DEVICE, SIDE_SYMBOL } Side;
 

@@ -8,7 +8,7 @@
 #include "analyzer/engine/state/join.h"
 #include "analyzer/engine/state/memory.h"
 
-enum { MAX_PATHS = 3, MAX_STEPS = 2000, MAX_CALL_DEPTH = 5, MAX_BLOCKS = 600, MAX_THREADS = 1024 };
+enum { MAX_PATHS = 3, MAX_STEPS = 2000, MAX_CALL_DEPTH = 5, MAX_BLOCKS = 600 };
 
 typedef struct {
     ThreadPath all[MAX_PATHS];

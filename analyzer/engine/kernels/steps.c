@@ -4,7 +4,7 @@
 #include "analyzer/engine/state/arithmetic.h"
 #include "analyzer/engine/state/memory.h"
 
-enum { AXIS_BYTES = 4, MAX_ARGUMENTS = 32 };
+enum { MAX_ARGUMENTS = 32 };
 
 typedef struct {
     KernelThread *thread;
@@ -21,20 +21,16 @@ static bool is_variable(Value address) {
     return address.kind == VALUE_POINTER && address.region->kind == REGION_LOCAL;
 }
 
-static int64_t bytes_of(const IrType *type) {
-    return type_is_address(type) ? POINTER_BYTES : type && type->size > 0 ? type->size : UNKNOWN_SIZE;
-}
-
 static void note_access(const Step *step, const IrOperand *pointer, const IrType *type, bool writes) {
     Value address = operand(step, pointer);
     bool is_plain_variable =
         is_variable(address) && address.region->type && address.region->type->kind != IR_TYPE_ARRAY;
-    if (address.kind == VALUE_POINTER && !is_plain_variable && bytes_of(type) > 0 &&
+    if (address.kind == VALUE_POINTER && !is_plain_variable && size_of(type) > 0 &&
         (state_traits(step->path->state, address.region).size.kind == VALUE_NUMBER ||
          (address.region->global && address.region->global->is_dynamic_shared) ||
          !step->thread->launch->summary->has_bounds_test[0]))
         g_array_append_vals(step->thread->accesses,
-                            &(ThreadAccess){address, bytes_of(type), writes, step->instruction, pointer->text,
+                            &(ThreadAccess){address, size_of(type), writes, step->instruction, pointer->text,
                                             step->path->guards, step->thread->loop},
                             1);
 }
@@ -104,7 +100,7 @@ static bool prepare_write(const Step *step, Value address) {
 static void write_memory(const Step *step, Value to, Value from) {
     const IrInstruction *at = step->instruction;
     State *state = step->path->state;
-    int64_t bytes = bytes_of(at->type);
+    int64_t bytes = size_of(at->type);
     if (at->opcode == IR_COPY)
         note_access(step, &at->b, at->type, false);
     note_access(step, &at->a, at->type, true);

@@ -5,8 +5,6 @@
 #include "analyzer/engine/events/events.h"
 #include "analyzer/engine/paths/interpret.h"
 
-enum { AXES = 3 };
-
 /* A branch that was taken because `condition` was not zero, or was. */
 typedef struct Guard {
     Term condition;

@@ -8,7 +8,7 @@
 #include "analyzer/engine/state/memory.h"
 #include "analyzer/engine/state/streams.h"
 
-enum { STREAM_NON_BLOCKING = 1, HOST_MAPPED = 2, PITCH_ALIGNMENT = 256 };
+enum { STREAM_NON_BLOCKING = 1, PITCH_ALIGNMENT = 256 };
 
 Region *allocation_resource(Call *call, RegionKind kind, MemorySpace space, const char *maker, Value size) {
     State *state = call->state;

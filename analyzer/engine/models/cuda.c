@@ -220,7 +220,7 @@ static void model_without_row(Call *call) {
         else
             memory_escape(call->state, call->arguments[i], ESCAPE_WRITTEN);
     }
-    memory_scramble(call->state, call->result_address, type && type->size ? type->size : UNKNOWN_SIZE);
+    memory_scramble(call->state, call->result_address, size_of(type));
 }
 
 void cuda_model(Call *call) {

@@ -53,7 +53,7 @@ static void give(Call *call, Value value) {
         call->result = value;
         return;
     }
-    memory_scramble(call->state, object, type_target(type)->size > 0 ? type_target(type)->size : UNKNOWN_SIZE);
+    memory_scramble(call->state, object, size_of(type_target(type)));
     memory_store(call->state, object, leading_bytes(type_target(type)), value);
 }
 
@@ -126,7 +126,7 @@ static void pass_arguments(Call *call) {
         unseen_pass_to_library(call, i);
     }
     const IrType *result = call->callee->result_type;
-    memory_scramble(call->state, call->result_address, result && result->size ? result->size : UNKNOWN_SIZE);
+    memory_scramble(call->state, call->result_address, size_of(result));
     if (makes_tensor_afresh(call)) {
         Terms *terms = &call->state->engine->terms;
         Symbol *made =

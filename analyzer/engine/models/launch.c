@@ -11,7 +11,6 @@
 #include "analyzer/summaries/call_graph.h"
 
 enum {
-    EXTENT_BYTES = 4,
     MAX_ATTRIBUTES = 8,
     MAX_ELEMENTS_FOLLOWED = 8,
     MAX_WRITE_DEPTH = 3,
@@ -210,7 +209,7 @@ static void run(Launch *launch) {
 
 static void load_extents(State *state, Value address, Value extents[3]) {
     for (int axis = 0; axis < 3; axis++)
-        extents[axis] = memory_load(state, value_at(address, axis * EXTENT_BYTES), EXTENT_BYTES, false);
+        extents[axis] = memory_load(state, value_at(address, axis * AXIS_BYTES), AXIS_BYTES, false);
 }
 
 static void set_kernel(Launch *launch, const IrFunction *kernel) {
@@ -221,12 +220,12 @@ static void set_kernel(Launch *launch, const IrFunction *kernel) {
 void launch_model_chevrons(Call *call) {
     g_autofree Argument *arguments = g_new(Argument, call->count + 1);
     Launch launch = {.call = call,
-                     .shared_bytes = call_value(call, 2),
-                     .stream = call_stream(call, call_argument_at(call, 3)),
+                     .shared_bytes = call_value(call, IR_LAUNCH_SHARED_BYTES),
+                     .stream = call_stream(call, call_argument_at(call, IR_LAUNCH_STREAM)),
                      .arguments = arguments};
     set_kernel(&launch, call->callee);
-    load_extents(call->state, call_value(call, 0), launch.grid);
-    load_extents(call->state, call_value(call, 1), launch.block);
+    load_extents(call->state, call_value(call, IR_LAUNCH_GRID), launch.grid);
+    load_extents(call->state, call_value(call, IR_LAUNCH_BLOCK), launch.block);
     for (uint32_t i = IR_LAUNCH_CONFIG_ARGUMENTS; i < call->count; i++)
         arguments[launch.argument_count++] = call_argument_at(call, (int)i);
     cuda_enter(call);
@@ -237,7 +236,7 @@ void launch_model_chevrons(Call *call) {
 
 static void read_extents(const Call *call, ApiRole role, Value extents[3]) {
     int position = api_position(call->api, role);
-    if (position < 0 || call->api->parameters[position].size != EXTENT_BYTES) {
+    if (position < 0 || call->api->parameters[position].size != AXIS_BYTES) {
         load_extents(call->state, call_argument(call, role).value, extents);
         return;
     }

@@ -55,10 +55,6 @@ const IrFunction *objects_call_operator(const IrType *type, int argument_count) 
     return found;
 }
 
-static int64_t size_of(const IrType *type) {
-    return type && type->size > 0 ? type->size : UNKNOWN_SIZE;
-}
-
 static int constructor_fit(const Call *call, uint32_t first, const IrFunction *constructor) {
     uint32_t given = call->count - first;
     if (constructor->kind != IR_CONSTRUCTOR || constructor->parameter_count < given + 1)

@@ -15,10 +15,7 @@ typedef struct ExitHandler {
 } ExitHandler;
 
 static bool is_before_main(const State *state) {
-    const Context *context = current_site(state).context;
-    while (context->caller)
-        context = context->caller;
-    return context->function->is_implicit;
+    return context_root(current_site(state).context)->function->is_implicit;
 }
 
 /* Handlers run last to first, and the runtime adds its own when it starts. The order of globals in different files is

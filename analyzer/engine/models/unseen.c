@@ -193,7 +193,7 @@ void unseen_call(Call *call) {
             hand_over(state, call->arguments[i], effects);
     }
     const IrType *result = call->callee ? call->callee->result_type : NULL;
-    memory_scramble(state, call->result_address, result && result->size ? result->size : UNKNOWN_SIZE);
+    memory_scramble(state, call->result_address, size_of(result));
     if (info)
         unseen_skip(state, info);
     else if (is_check && !is_harmless)

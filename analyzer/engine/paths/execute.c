@@ -10,10 +10,6 @@
 #include "analyzer/engine/state/status.h"
 #include "analyzer/engine/state/streams.h"
 
-static int64_t size_of(const IrType *type) {
-    return type_is_address(type) ? POINTER_BYTES : type && type->size > 0 ? type->size : UNKNOWN_SIZE;
-}
-
 void host_touch(State *state, Argument pointer, bool writes, const char *through) {
     const Region *region = value_region(pointer.value);
     if (!region)

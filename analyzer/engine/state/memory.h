@@ -8,6 +8,11 @@
 #define UNKNOWN_SIZE INT64_C(-1)
 enum { POINTER_BYTES = 8 };
 
+/* `type` may be NULL. */
+static inline int64_t size_of(const IrType *type) {
+    return type && type->size > 0 ? type->size : UNKNOWN_SIZE;
+}
+
 Value memory_load(State *state, Value address, int64_t size, bool as_pointer);
 Value memory_load_typed(State *state, Value address, const IrType *type);
 void memory_store(State *state, Value address, int64_t size, Value value);

@@ -86,6 +86,11 @@ typedef struct {
     bool launched_since_failure;
 } HostThread;
 
+/* It was started by the program, and is still on the device that every thread starts with. */
+static inline bool thread_never_selected(const HostThread *thread) {
+    return thread->spawned.location && !thread->selected.location;
+}
+
 typedef struct {
     bool initialized;
     uint64_t peers; /* bit 8 * from + to */

@@ -113,13 +113,10 @@ static const char *directive_text(const SourceFile *file, const Branch *branch) 
 
 /* A file that is included twice may compile the branch the second time. */
 static bool was_lowered(const IrUnit *unit, const IrUnread *unread) {
-    for (uint32_t f = 0; f < unit->function_count; f++) {
-        const IrFunction *function = unit->functions[f];
-        for (const IrBlock *block = function->blocks; block < function->blocks + function->block_count; block++)
-            for (uint32_t i = 0; i < block->instruction_count; i++)
-                if (ir_unread_holds(unread, block->instructions[i].location.file, block->instructions[i].location.line))
-                    return true;
-    }
+    for (uint32_t f = 0; f < unit->function_count; f++)
+        FOR_EACH_INSTRUCTION (at, unit->functions[f])
+            if (ir_unread_holds(unread, at->location.file, at->location.line))
+                return true;
     return false;
 }
 

@@ -1,8 +1,6 @@
 /* The arguments of calls and of kernel launches. */
 #include "analyzer/frontend/lower/lower.h"
 
-enum { GRID, BLOCK, SHARED_BYTES, STREAM, GRID_AS_WRITTEN };
-
 IrOperand describe_argument(Lowering *l, IrOperand operand, Node *node, const IrType *type) {
     operand = with_words(l, operand, node);
     operand.type = type_as_passed(l->t, type ? type : operand.type);
@@ -111,15 +109,15 @@ static void lower_dimensions(Lowering *l, Node *node, IrOperand *dimensions, IrO
 
 void lower_launch(Lowering *l, Node *call, const CallParts *parts) {
     CallParts configuration = call_parts(node_unwrap(parts->configuration));
-    if (configuration.count != GRID_AS_WRITTEN || is_unparsed(parts->configuration)) {
+    if (configuration.count != IR_LAUNCH_WRITTEN_GRID || is_unparsed(parts->configuration)) {
         lower_unparsed(l, call);
         return;
     }
     IrOperand kernel = with_words(l, lower_value(l, parts->callee), parts->callee);
     IrOperand settings[IR_LAUNCH_CONFIG_ARGUMENTS] = {0};
-    for (int i = GRID; i <= BLOCK; i++)
-        lower_dimensions(l, configuration.arguments[i], &settings[i], &settings[GRID_AS_WRITTEN + i]);
-    for (int i = SHARED_BYTES; i <= STREAM; i++)
+    for (int i = IR_LAUNCH_GRID; i <= IR_LAUNCH_BLOCK; i++)
+        lower_dimensions(l, configuration.arguments[i], &settings[i], &settings[IR_LAUNCH_WRITTEN_GRID + i]);
+    for (int i = IR_LAUNCH_SHARED_BYTES; i <= IR_LAUNCH_STREAM; i++)
         settings[i] = lower_argument_at(l, &configuration, configuration.arguments[i], i);
     g_autoptr(GArray) arguments = g_array_new(false, false, sizeof(IrOperand));
     g_array_append_vals(arguments, settings, IR_LAUNCH_CONFIG_ARGUMENTS);

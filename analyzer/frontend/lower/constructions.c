@@ -1,7 +1,7 @@
 /* Calls of constructors. */
 #include "analyzer/frontend/lower/lower.h"
 
-enum { AXES = 3 };
+#include "analyzer/ir/cuda.h"
 
 void store_dim3(Lowering *l, IrOperand address, const IrType *type, const IrOperand *sizes) {
     for (int i = 0; i < AXES; i++)
