@@ -188,6 +188,8 @@ static void scan_operand(const CallGraph *graph, FunctionInfo *info, const IrOpe
     Meaning meaning = function_meaning(graph, operand->function);
     if (meaning == MEANS_DEVICE_GUARD || meaning == MEANS_SELECT_DEVICE)
         info->effects |= EFFECT_SELECTS_DEVICE;
+    if (meaning == MEANS_CURRENT_STREAM)
+        g_hash_table_add(graph->stream_files, (void *)info->function->location.file);
     if (meaning == MEANS_DATA)
         info->effects |= EFFECT_CUDA;
     add_callee(graph, info, operand->function);
@@ -304,6 +306,7 @@ static void mark_reached_from_main(const CallGraph *graph, const GPtrArray *all)
 void call_graph_init(CallGraph *graph, const IrProgram *program, const Config *config) {
     *graph = (CallGraph){.program = program, .config = config};
     graph->functions = g_hash_table_new_full(NULL, NULL, NULL, function_info_free);
+    graph->stream_files = g_hash_table_new(NULL, NULL);
     graph->meanings = g_hash_table_new(NULL, NULL);
     graph->overriders = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GPtrArray) all = g_ptr_array_new();
@@ -332,6 +335,7 @@ void call_graph_clear(CallGraph *graph) {
     g_hash_table_unref(graph->functions);
     g_hash_table_unref(graph->overriders);
     g_hash_table_unref(graph->meanings);
+    g_hash_table_unref(graph->stream_files);
 }
 
 const Flow *function_flow(FunctionInfo *info) {

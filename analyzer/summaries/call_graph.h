@@ -46,11 +46,12 @@ typedef struct {
 
 typedef struct {
     const IrProgram *program;
-    const Config *config;   /* may be NULL */
-    GHashTable *functions;  /* IrFunction to FunctionInfo */
-    GHashTable *meanings;   /* a name to its Meaning plus one, once it has been asked for */
-    GHashTable *overriders; /* a virtual method's USR to a GPtrArray of IrFunction */
-    unsigned effects;       /* of the whole program: a set of Effect */
+    const Config *config;     /* may be NULL */
+    GHashTable *functions;    /* IrFunction to FunctionInfo */
+    GHashTable *meanings;     /* a name to its Meaning plus one, once it has been asked for */
+    GHashTable *overriders;   /* a virtual method's USR to a GPtrArray of IrFunction */
+    GHashTable *stream_files; /* the set of those in which a function asks for a framework's current stream */
+    unsigned effects;         /* of the whole program: a set of Effect */
     uint32_t mark;
 } CallGraph;
 

@@ -17,3 +17,6 @@ void by_shape(const Matrix *m) {
     clear<<<dim3(1, first), 32>>>(m->data); // expect: invalid-launch-config
     LAUNCHED();
 }
+
+static void launch(void (*kernel)(float *), dim3 grid, float *x) { kernel<<<grid, 32>>>(x); LAUNCHED(); }
+void through_wrapper(float *x, int rows) { launch(clear, dim3(1, rows), x); } // expect: invalid-launch-config

@@ -25,3 +25,5 @@ void in_parts(float *x, int rows) {
 }
 void in_tiles(float *x, int rows) { clear<<<dim3(1, (rows + 31) / 32), 32>>>(x); LAUNCHED(); }
 void few(float *x, int heads, size_t layers) { clear<<<dim3(1, layers, heads), 32>>>(x); LAUNCHED(); }
+static void by_channel(float *x, int channels) { clear<<<dim3(1, channels), 32>>>(x); LAUNCHED(); }
+void named_later(float *x, int64_t d2) { by_channel(x, d2); }

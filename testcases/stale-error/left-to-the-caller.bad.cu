@@ -22,6 +22,12 @@ void *try_pinned(size_t bytes) {
     return nullptr;
 }
 
+bool is_usable(int device) {
+    cudaDeviceProp properties;
+    if (cudaGetDeviceProperties(&properties, device) == cudaSuccess) return properties.major >= 8; // expect: stale-error
+    return false;
+}
+
 cudaError_t passes_it_on(void *block) {
     cudaError_t status = cudaHostRegister(block, 64, 0);
     if (status != cudaSuccess) return status;

@@ -75,6 +75,12 @@ def test_pytorch(tree, body, expected):
     assert rules(lint(tree, body)) == expected
 
 
+def test_a_launcher_without_tensors_follows_its_file(tree):
+    launcher = "}\nvoid launcher(float *x) { one<<<1, 1>>>(x); LAUNCHED();"
+    assert rules(lint(tree, launcher)) == []
+    assert rules(lint(tree, GUARD + STREAM + launch() + launcher)) == ["wrong-stream"]
+
+
 NOT_EMPTY = "if (t.numel() == 0) return;"
 
 

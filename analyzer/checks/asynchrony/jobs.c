@@ -81,6 +81,12 @@ bool jobs_conflict(const Job *a, const Job *b) {
     return false;
 }
 
+/* A launcher that takes plain pointers is known by the company that it keeps. */
+static bool is_operator(const Engine *engine, const IrFunction *root) {
+    return tensor_parameter(engine, root) || (g_hash_table_contains(engine->graph.stream_files, root->location.file) &&
+                                              function_is_entry_point(function_info(&engine->graph, root)));
+}
+
 /* An operator's kernel works on its tensors, also where their pointers came by a way that was not followed. */
 bool job_has_tensor(const Engine *engine, const Job *job) {
     bool has_own_memory = false;
@@ -90,7 +96,7 @@ bool job_has_tensor(const Engine *engine, const Job *job) {
         has_own_memory |= job->operands[i].pointer.region->origin.location != NULL;
     }
     return job->is_launch && job->count && !has_own_memory &&
-           tensor_parameter(engine, context_root(job->site.context)->function);
+           is_operator(engine, context_root(job->site.context)->function);
 }
 
 bool job_has_memory_from_outside(const Job *job, const Context *context) {

@@ -10,7 +10,8 @@
 
 #include <inttypes.h>
 
-enum { SMALL_DIVISOR = 8 };
+/* Divisors that still leave a share within reach of the limit. */
+enum { GRID_DIVISOR = 4, BLOCK_DIVISOR = 8 };
 
 typedef enum { ODDS_NONE, ODDS_POSSIBLE, ODDS_LIKELY } Odds;
 
@@ -27,9 +28,10 @@ typedef struct {
     Term divisor;
 } Growth;
 
-static const char MANY[] = "(?i)row|token|seq|point|pts|sample|quer|vec|node|edge|vert|elem|nnz|particle|atom|ray|len";
-static const char FEW[] = "(?i)batch|bsz|^(b|bs|n|c|g|h|k)$|head|chan|expert|layer|group|slice|level|split|depth|dev|"
-                          "gpu|rank|type|class|block|thread|warp|tile|kernel|top_?k|beam|stage|plane|grid";
+static const char MANY[] = "(?i)row|token|seq|point|pts|quer|vec|node|edge|vert|elem|nnz|particle|atom|ray|len";
+static const char FEW[] =
+    "(?i)batch|sample|bsz|^(b|bs|n|c|g|h|k)$|head|chan|expert|layer|group|slice|level|split|depth|dev|"
+    "gpu|rank|type|class|block|thread|warp|tile|kernel|top_?k|beam|stage|plane|grid";
 
 static bool is_named(const Symbol *input, const char *pattern) {
     return input->name && g_regex_match_simple(pattern, input->name, G_REGEX_RAW, 0);
@@ -77,8 +79,8 @@ static Growth growth_of(const State *state, Value extent, int64_t limit) {
     return is_open ? growth : (Growth){0};
 }
 
-static bool is_barely_divided(Growth growth) {
-    return !growth.divisor.sum && growth.divisor.constant <= SMALL_DIVISOR;
+static bool is_barely_divided(Growth growth, int64_t most) {
+    return !growth.divisor.sum && growth.divisor.constant <= most;
 }
 
 static bool counts_many(Growth growth) {
@@ -89,22 +91,22 @@ static bool counts_many(Growth growth) {
     return false;
 }
 
-static Odds grid_odds(const Terms *terms, Growth growth, int axis) {
+static Odds grid_odds(const Terms *terms, Growth growth, bool is_last_of_two) {
     if (!growth.count)
         return ODDS_NONE;
     const Symbol *first = growth.factors[0], *divisor = term_plain_symbol(terms, growth.divisor);
     bool is_whole = term_is(growth.divisor, 1);
     bool counts_rows = first->input == INPUT_COUNT && divisor && divisor->input == INPUT_DIMENSION;
-    bool is_long = ((first->input == INPUT_LENGTH && first->name) || (first->input == INPUT_WIDE && axis == 1)) &&
+    bool is_long = (first->input == INPUT_LENGTH || (first->input == INPUT_WIDE && is_last_of_two)) && first->name &&
                    !is_named(first, FEW);
     if (counts_rows || (is_whole && (is_long || growth.count > 1)) ||
-        (counts_many(growth) && (growth.count > 1 || is_barely_divided(growth))))
+        (counts_many(growth) && (growth.count > 1 || is_barely_divided(growth, GRID_DIVISOR))))
         return ODDS_LIKELY;
     return is_whole || growth.count > 1 ? ODDS_POSSIBLE : ODDS_NONE;
 }
 
 static Odds block_odds(Growth growth) {
-    if (!growth.count || !is_barely_divided(growth))
+    if (!growth.count || !is_barely_divided(growth, BLOCK_DIVISOR))
         return ODDS_NONE;
     const Symbol *first = growth.factors[0];
     if (first->input >= INPUT_DIMENSION && !is_named(first, FEW))
@@ -173,7 +175,7 @@ static Fault likeliest_fault(const Launch *launch, bool minds_emptiness) {
     Fault fault = {0};
     for (int axis = 1; axis < 3; axis++) {
         Growth growth = growth_of(state, launch->grid[axis], GRID_LIMITS[axis]);
-        Odds odds = grid_odds(&state->engine->terms, growth, axis);
+        Odds odds = grid_odds(&state->engine->terms, growth, axis == 1 && term_is(launch->grid[2].term, 1));
         fault = likelier(fault, too_large(state, odds, growth, "grid", axis, GRID_LIMITS[axis]));
     }
     for (int axis = 0; axis < 3; axis++) {
@@ -186,10 +188,25 @@ static Fault likeliest_fault(const Launch *launch, bool minds_emptiness) {
     return fault;
 }
 
+static bool takes_kernel(const IrFunction *function) {
+    for (uint32_t i = 0; i < function->parameter_count; i++)
+        if (type_target(function->locals[i].type)->kind == IR_TYPE_FUNCTION)
+            return true;
+    return false;
+}
+
+/* A function that launches whatever kernel it is given has not chosen the grid, and would get all findings as one. */
+static Site choosing_site(Site site) {
+    while (site.context->caller && takes_kernel(site.context->function))
+        site = (Site){site.context->call, site.context->caller};
+    return site;
+}
+
 void launch_inputs_check(const Launch *launch, LaunchInputs *reported) {
     State *state = launch->call->state;
     const Engine *engine = state->engine;
-    const Context *context = current_site(state).context;
+    Site site = choosing_site(current_site(state));
+    const Context *context = site.context;
     const IrFunction *entry = context_root(context)->function;
     if (engine->root_kind != ROOT_FUNCTION || !function_is_entry_point(function_info(&engine->graph, entry)))
         return;
@@ -201,9 +218,9 @@ void launch_inputs_check(const Launch *launch, LaunchInputs *reported) {
         *last = context->function->usr;
         reported->takes_empty = fault.is_emptiness ? entry : reported->takes_empty;
     }
-    Finding *finding =
-        claim(state, (Claim){.rule = RULE_INVALID_LAUNCH_CONFIG, .is_note = true, .only_if_certain = true},
-              "kernel '%s' cannot start if %s", launch->name, fault.condition);
+    Finding *finding = claim(
+        state, (Claim){.rule = RULE_INVALID_LAUNCH_CONFIG, .is_note = true, .only_if_certain = true, .site = site},
+        "kernel '%s' cannot start if %s", launch->name, fault.condition);
     /* Claimed as a note, since it explains nothing else on this path. */
     finding->severity = fault.odds == ODDS_LIKELY ? SEVERITY_WARNING : SEVERITY_NOTE;
 }

@@ -38,6 +38,10 @@ static bool check_call(const Call *call) {
     return true;
 }
 
+static bool asks_question(const IrFunction *function) {
+    return g_regex_match_simple("^(?i:is|has|can|try|supports?)[_A-Z]", function_short_name(function), G_REGEX_RAW, 0);
+}
+
 /* Whether the caller is likely to go on. After an error code or a plain return, it is as likely to give up. */
 static bool hides_failure(const RootReturn *leaving) {
     const State *state = leaving->state;
@@ -53,11 +57,11 @@ static bool hides_failure(const RootReturn *leaving) {
     if (thread->failure_tolerated && !state->failing)
         return true;
     ApiAction action = failed->api->action;
-    if (action == API_ALLOCATE)
-        return result == IR_TYPE_POINTER && failed->site.context->depth == 0;
-    if (action == API_REGISTER || action == API_SET_FUNCTION_ATTRIBUTE || action == API_ENABLE_PEER)
-        return result == IR_TYPE_BOOL;
-    return false;
+    if (result != IR_TYPE_BOOL)
+        return result == IR_TYPE_POINTER && action == API_ALLOCATE && failed->site.context->depth == 0;
+    return action == API_REGISTER || action == API_SET_FUNCTION_ATTRIBUTE || action == API_ENABLE_PEER ||
+           (asks_question(leaving->function) && action != API_COUNT_DEVICES && action != API_GET_DEVICE &&
+            !api_orders(failed->api));
 }
 
 /* The check that takes the blame is then in the caller, or in the library's next call. */

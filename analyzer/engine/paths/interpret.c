@@ -392,6 +392,7 @@ void interpret_enter(State *state, const Context *context, const Value *argument
                      Value result_address) {
     Engine *engine = state->engine;
     const IrFunction *function = context->function;
+    bool launches = function_info(&engine->graph, function)->effects & EFFECT_LAUNCHES;
     for (uint32_t i = 0; i < function->parameter_count; i++) {
         const IrType *type = function->locals[i].type;
         Region *slot = region_of_local(engine, context, i);
@@ -400,6 +401,8 @@ void interpret_enter(State *state, const Context *context, const Value *argument
         if (target && target->kind == REGION_UNKNOWN && !target->name)
             target->name = slot->name;
         input_name(engine, value, slot->name);
+        if (launches)
+            input_rename(engine, value, slot->name);
         memory_store(state, value_pointer(slot), type_is_address(type) || !type ? POINTER_BYTES : type->size, value);
     }
     /* Where a header is missing, clang drops a template's initialisers that depend on it, and says nothing. */

@@ -20,6 +20,12 @@ void input_name(Engine *engine, Value value, const char *name) {
         symbol->name = name;
 }
 
+void input_rename(Engine *engine, Value value, const char *name) {
+    Symbol *symbol = symbol_of(engine, value);
+    if (symbol && symbol->name && name && strlen(name) > strlen(symbol->name))
+        symbol->name = name;
+}
+
 static const Symbol *search(const Terms *terms, Term term, Input least, int depth) {
     for (uint32_t i = 0; term.sum && i < term.sum->count; i++) {
         const SymbolId *factors = term.sum->monomials[i].factors;

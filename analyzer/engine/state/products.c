@@ -6,10 +6,14 @@
 
 enum { SMALL_FACTOR = 4096, MAX_COUNTED_FACTORS = 8, COARSE_HALVINGS = 6 };
 
-static bool names_element_size(const char *name) {
+/* The size of an element or of a filter, or the order of an expansion. */
+static bool names_small_number(const char *name) {
     static GRegex *pattern;
     if (!pattern)
-        pattern = g_regex_new("(?i)(elem|element|type|item|pixel)_?(size|bytes)|bytes_?per", G_REGEX_RAW, 0, NULL);
+        pattern = g_regex_new(
+            "(?i)(elem|element|type|item|pixel)_?(size|bytes)|bytes_?per|ksize|radius|degree|^[nl]_?max|levels$|"
+            "(kernel|filter|patch|window)_?(size|dim.?|[hwd])$",
+            G_REGEX_RAW, 0, NULL);
     return g_regex_match(pattern, name, 0, NULL);
 }
 
@@ -17,8 +21,8 @@ static bool is_small(const State *state, Term term) {
     const Symbol *symbol = term_symbol(&state->engine->terms, term);
     bool is_masked =
         symbol && symbol->kind == SYMBOL_OPERATION && (symbol->operator == IR_REMAINDER || symbol->operator == IR_AND);
-    bool is_unit = symbol && symbol->name && names_element_size(symbol->name);
-    return !term.sum || is_unit || facts_range(state, term).high <= SMALL_FACTOR ||
+    bool is_named_small = symbol && symbol->name && names_small_number(symbol->name);
+    return !term.sum || is_named_small || facts_range(state, term).high <= SMALL_FACTOR ||
            (is_masked && is_small(state, symbol->right));
 }
 
