@@ -52,7 +52,8 @@ StackId channel_stack_of_python(void);
 StackId channel_python_find(uint64_t key);
 /* `frame` is spelled as one inside a kernel. */
 StackId channel_python_add(uint64_t key, const char *frame, StackId outer);
-bool channel_stack_has_python(StackId stack);
+/* 0 if it has none. */
+StackId channel_stack_python_part(StackId stack);
 /* Whether one of its Python frames has this in its file's name. */
 bool channel_stack_has_file(StackId stack, const char *part);
 

@@ -147,8 +147,8 @@ StackId channel_python_add(uint64_t key, const char *frame, StackId outer) {
     return intern_as(key, NULL, 0, frame, (Links){0, outer, true});
 }
 
-bool channel_stack_has_python(StackId stack) {
-    return stack && stack_at(stack)->outer;
+StackId channel_stack_python_part(StackId stack) {
+    return stack ? stack_at(stack)->outer : 0;
 }
 
 bool channel_stack_has_file(StackId stack, const char *part) {
@@ -166,7 +166,7 @@ __attribute__((noinline)) static StackId unwind_from(void *const *base) {
     return stack;
 }
 
-__attribute__((noinline)) StackId channel_stack_capture(void) {
+__attribute__((hot, flatten, noinline)) StackId channel_stack_capture(void) {
     void *const *base = __builtin_frame_address(0);
     StackId stack = unwinder_recall(base);
     if (!stack)

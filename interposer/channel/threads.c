@@ -7,6 +7,7 @@
 
 static THREAD_LOCAL int own_id;
 static THREAD_LOCAL ThreadSlot *own_slot;
+static THREAD_LOCAL const ApiFunction *first_row;
 
 int channel_thread(void) {
     if (!own_id)
@@ -32,11 +33,15 @@ static ThreadSlot *claim_slot(Board *board) {
     return &board->threads[BOARD_THREADS - 1];
 }
 
+__attribute__((cold, noinline)) static void find_slot(void) {
+    Attachment *attachment = run_attach();
+    own_slot = attachment ? claim_slot(attachment->board) : NULL;
+    first_row = api_at(0);
+}
+
 ThreadSlot *thread_slot(void) {
-    if (__builtin_expect(!own_slot, false)) {
-        Attachment *attachment = run_attach();
-        own_slot = attachment ? claim_slot(attachment->board) : NULL;
-    }
+    if (!own_slot)
+        find_slot();
     return own_slot;
 }
 
@@ -56,7 +61,7 @@ void channel_enter(const ApiFunction *function) {
     if (!slot)
         return;
     add(&slot->counters[COUNTER_CALLS], 1);
-    uint32_t whereabouts = function ? THREAD_IN_FIRST_ROW + (uint32_t)(function - api_at(0)) : THREAD_IN_UNNAMED_CALL;
+    uint32_t whereabouts = function ? THREAD_IN_FIRST_ROW + (uint32_t)(function - first_row) : THREAD_IN_UNNAMED_CALL;
     atomic_store_explicit(&slot->whereabouts, whereabouts, memory_order_relaxed);
 }
 

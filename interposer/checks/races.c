@@ -3,6 +3,7 @@
 #include "interposer/checks/checks.h"
 #include "interposer/checks/draft.h"
 #include "interposer/checks/words.h"
+#include "interposer/state/process.h"
 #include "interposer/state/touches.h"
 
 /* Up to this size, what two kernels both write is taken for an atomic counter or a flag. */
@@ -79,13 +80,29 @@ static const Access *rival_from(const Access *other, const Touch *touch, const A
     return other;
 }
 
-static void tell_of_rival(Draft *draft, const Allocation *allocation, const Touch *rival) {
+/* A block from the time when operators were skipped holds nothing to read, unless one of the launches since its
+ * allocation has filled it. If not even the first of those is ordered before the reader, none is. */
+static bool reads_skipped_result(const Touch *touch, const Allocation *block, const Timeline *timeline) {
+    Moment last = process.last_skipped;
+    return block->filled_from && block->filled_from <= last.ticket && memory_is_live(block) &&
+           block->resource.device == last.timeline->device && touch_surely_reads(touch) && !timeline->capture &&
+           !order_precedes((Moment){last.timeline, block->filled_from}, timeline);
+}
+
+/* `other` is NULL for a skipped operator. */
+static void tell_of_rival(Draft *draft, const Allocation *allocation, const Access *other) {
+    const Touch *rival = other ? &other->touch : NULL;
+    if (memory_is_frameworks(allocation))
+        draft->finding.help = "make this stream wait for the other, with wait_stream or wait_event";
+    if (!rival) {
+        draft_note(draft, process.last_skipped_at,
+                   "the default stream writes it here or shortly before, and nothing orders the two");
+        return;
+    }
     if (!rival->is_inherited) {
         draft_story(draft, &allocation->resource);
         draft_other_side(draft, rival->stack);
         draft_note(draft, rival->stack, "this %s it in the other stream, and nothing orders the two", deed(rival));
-        if (memory_is_frameworks(allocation))
-            draft->finding.help = "make this stream wait for the other, with wait_stream or wait_event";
         return;
     }
     draft_other_side(draft, rival->stack);
@@ -104,12 +121,13 @@ static void check_use(Call *call, const Use *use, const char *action) {
         if (!is_left_to_execution(call, &use->touch, &other->touch) &&
             (other->touch.is_operand || !is_librarys(other->touch.stack) || !is_librarys(call_stack(call))))
             break;
-    Draft *draft = other ? draft_of(call, RULE_STREAM_RACE, SEVERITY_ERROR) : NULL;
+    bool races = other || reads_skipped_result(&use->touch, use->allocation, call->timeline);
+    Draft *draft = races ? draft_of(call, RULE_STREAM_RACE, SEVERITY_ERROR) : NULL;
     if (!draft)
         return;
     draft_say(draft, subject_of_use(call, use), "%s %s " NAMED " while another stream may still be using it",
               work_text(call).text, action, use->touch.address);
-    tell_of_rival(draft, use->allocation, &other->touch);
+    tell_of_rival(draft, use->allocation, other);
     draft_send(draft);
 }
 
@@ -119,14 +137,15 @@ bool check_operand_race(const Operation *operation, const Touch *touch, const Al
     while ((other = rival_from(other, touch, allocation, operation->moment.timeline)) &&
            other->moment.ticket > operation->moment.ticket)
         other = other->older;
-    Draft *draft = other ? draft_at(operation->stack, RULE_STREAM_RACE, SEVERITY_ERROR) : NULL;
+    bool races = other || reads_skipped_result(touch, allocation, operation->moment.timeline);
+    Draft *draft = races ? draft_at(operation->stack, RULE_STREAM_RACE, SEVERITY_ERROR) : NULL;
     if (draft) {
         draft_say(draft, (ChannelSubject){0}, "%s %s 0x%" PRIxPTR " while another stream may still be using it",
                   operation->name, deed(touch), touch->address);
-        tell_of_rival(draft, allocation, &other->touch);
+        tell_of_rival(draft, allocation, other);
         draft_send(draft);
     }
-    return other;
+    return races;
 }
 
 static void check_unordered_free(Call *call, const Allocation *allocation) {

@@ -1,7 +1,7 @@
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 
 # From a call's parameters to checks and state. Tests drive this part with no CUDA behind it.
-add_library(guard_calls STATIC calls.c decode.c decode_transfer.c entries.c)
+add_library(guard_calls STATIC calls.c decode.c decode_transfer.c entries.c shortcuts.c)
 target_link_libraries(guard_calls PUBLIC guard_checks)
 
 write_api_symbols(runtime_symbols.def RUNTIME TABLES runtime.def EXTRA __cudaLaunchKernel __cudaLaunchKernel_ptsz)
@@ -26,4 +26,7 @@ target_compile_options(cudaguard-library PRIVATE -fno-plt)
 target_link_libraries(cudaguard-library PRIVATE guard_entries guard_python channel_exec channel inject)
 target_link_options(cudaguard-library PRIVATE -static-libgcc LINKER:--no-undefined LINKER:-z,nodelete LINKER:-z,now LINKER:-z,text LINKER:--exclude-libs,ALL
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/versions.map)
+# This brings the small variables together on a page or two. Between the large tables, each would need a page of its own.
+target_compile_options(cudaguard-library PRIVATE -fdata-sections)
+target_link_options(cudaguard-library PRIVATE -fdata-sections LINKER:--sort-section=alignment)
 add_dependencies(cudaguard cudaguard-library)

@@ -6,6 +6,7 @@
 #include "interposer/hooks/lifecycle.h"
 #include "interposer/state/callbacks.h"
 #include "interposer/state/process.h"
+#include "interposer/state/repeats.h"
 #include "interposer/state/status.h"
 #include "interposer/state/submissions.h"
 #include "interposer/state/tracker.h"
@@ -13,25 +14,7 @@
 #include <errno.h>
 #include <string.h>
 
-static RecentKernel *recent_slot(Thread *thread, uintptr_t key) {
-    if (thread->kernels_epoch != kernels_epoch()) {
-        memset(thread->kernels, 0, sizeof thread->kernels);
-        thread->kernels_epoch = kernels_epoch();
-    }
-    return &thread->kernels[(key * UINT64_C(0x9e3779b97f4a7c15) >> 32) % THREAD_KERNELS];
-}
-
-static const Kernel *find_kernel(Thread *thread, uintptr_t key) {
-    RecentKernel *recent = recent_slot(thread, key);
-    if (recent->key != key || !recent->kernel) {
-        state_lock();
-        *recent = (RecentKernel){key, kernel_find(key)};
-        state_unlock();
-    }
-    return recent->kernel;
-}
-
-Call *call_open(const Entry *entry, const void *record) {
+Call *call_open(const Entry *entry, const void *record, StackId stack) {
     int saved_errno = errno;
     thread_role.in_call = true;
     if (!atomic_load_explicit(&process.started, memory_order_acquire))
@@ -44,11 +27,12 @@ Call *call_open(const Entry *entry, const void *record) {
     call->work = entry->function->action;
     call->record = record;
     call->thread = thread;
+    call->stack = stack;
     channel_enter(entry->function);
     if (!entry->is_light)
         decode_call(call);
     if (call->work == API_LAUNCH)
-        call->launch.kernel = find_kernel(thread, call->launch.key);
+        call->launch.kernel = thread_find_kernel(thread, call->launch.key);
     errno = saved_errno;
     return call;
 }
@@ -72,43 +56,9 @@ void call_learn_kernel(Call *call, uintptr_t handle, const char *symbol) {
     errno = saved_errno;
 }
 
-/* Where any call at all may be a finding. */
-static bool is_out_of_place(void) {
-    return thread_role.is_drivers || thread_role.was_started_by_callback || thread_role.was_woken_by_callback ||
-           thread_role.is_exiting || process.forked;
-}
-
-bool call_begin_quietly(const Entry *entry) {
-    if (!entry->is_light || !atomic_load_explicit(&process.started, memory_order_relaxed) || is_out_of_place() ||
-        channel_settings()->wants_calls || channel_settings()->inject)
-        return false;
-    thread_role.in_call = true;
-    channel_enter(entry->function);
-    return true;
-}
-
-void call_end_quietly(void) {
-    channel_leave();
-    thread_role.in_call = false;
-}
-
 static bool creates_or_works(const Call *call) {
     return call_is_work(call) || call_has(call, ARG_OUT_POINTER) || call_has(call, ARG_OUT_STREAM) ||
            call_has(call, ARG_OUT_EVENT);
-}
-
-bool call_is_routine(const Call *call) {
-    return call->launch.kernel && call->launch.kernel->is_routine && process.skips_operators && !call->is_node &&
-           !call->stream_value && !call->launch.events[0] && !call->thread->last_error.status && !is_out_of_place() &&
-           !channel_settings()->wants_calls;
-}
-
-static void begin_routine(Call *call) {
-    StackId stack = channel_stack_of_python();
-    stack = stack ? stack : call_stack(call);
-    state_lock();
-    tracker_add_routine(call, stack);
-    state_unlock();
 }
 
 static void begin_checked(Call *call) {
@@ -126,16 +76,16 @@ static void begin_checked(Call *call) {
     } while (call_has(call, ARG_COUNT) && !call->explained && decode_batch_part(call, +1));
     if (call->submission)
         describe_call(call->submission->text, sizeof call->submission->text, call);
-    state_unlock();
+    (repeats_remember(call) ? state_unlock_unchanged : state_unlock)();
 }
 
 void call_begin(Call *call) {
     call->has_begun = true;
     call->began = channel_settings()->wants_calls ? channel_now() : 0;
-    if (call->entry->is_light && !is_out_of_place())
+    if (call->entry->is_light && !thread_is_out_of_place())
         return;
     int saved_errno = errno;
-    (call_is_routine(call) ? begin_routine : begin_checked)(call);
+    begin_checked(call);
     errno = saved_errno;
 }
 

@@ -7,6 +7,7 @@
 #include "interposer/hooks/calls.h"
 #include "interposer/hooks/decode.h"
 #include "interposer/hooks/next.h"
+#include "interposer/hooks/shortcuts.h"
 #include "interposer/hooks/subscriptions.h"
 #include "interposer/hooks/unknown.h"
 #include "interposer/state/driver.h"
@@ -22,6 +23,7 @@
 
 static atomic_bool was_offered;
 static THREAD_LOCAL Call *open_call;
+static THREAD_LOCAL const Entry *open_shortcut;
 
 /* A runtime launch may name its kernel by a stub in the program, which only the runtime understands. So the first
  * launch of each is checked at the driver launch inside it, and here only if it does not get that far. */
@@ -82,9 +84,9 @@ static bool bypasses_preload(Call *call) {
     return owner == OWNER_PROGRAM || (owner == OWNER_FRAMEWORK && call->function->family == API_RUNTIME);
 }
 
-static void enter(const Entry *entry, const void *record) {
-    Call *call = open_call = call_open(entry, record);
-    if (subscriptions_are_few() && !call_is_routine(call) && bypasses_preload(call))
+__attribute__((noinline)) static void enter(const Entry *entry, const void *record, StackId stack) {
+    Call *call = open_call = call_open(entry, record, stack);
+    if (subscriptions_are_few() && bypasses_preload(call))
         subscriptions_widen();
     call->sees_one_gpu = channel_settings()->virtual_gpus > 1;
     if (call_does(call, API_HOST_CALLBACK) && call_has(call, ARG_FLAGS))
@@ -96,9 +98,8 @@ static void enter(const Entry *entry, const void *record) {
 }
 
 /* The outer call may be a preloaded one, whose kernel a driver before CUDA 12.3 could not name. */
-static void enter_nested(const Entry *entry, const CUpti_CallbackData *data) {
-    Call *outer = thread_known() ? &thread_known()->call : NULL;
-    if (!outer || outer->has_begun || !call_lacks_kernel(outer) || entry->function->family != API_DRIVER)
+__attribute__((noinline)) static void enter_nested(Call *outer, const Entry *entry, const CUpti_CallbackData *data) {
+    if (!call_lacks_kernel(outer) || entry->function->family != API_DRIVER)
         return;
     uintptr_t handle = decode_kernel_handle(entry, data->functionParams);
     if (!handle || module_at(handle).name) /* the runtime passes on an address that is no kernel's */
@@ -107,7 +108,7 @@ static void enter_nested(const Entry *entry, const CUpti_CallbackData *data) {
     call_begin(outer);
 }
 
-static void leave(int status) {
+__attribute__((noinline)) static void leave(int status) {
     Call *call = open_call;
     if (!call->has_begun)
         begin(call);
@@ -115,21 +116,45 @@ static void leave(int status) {
     call_end(call, status);
 }
 
-static void on_call(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *details) {
+/* While subscriptions are few, a light call is what shows another runtime. */
+static void on_entry(const Entry *entry, const CUpti_CallbackData *data) {
+    StackId stack = 0;
+    if (thread_role.in_call) {
+        if (thread_known() && !thread_known()->call.has_begun)
+            enter_nested(&thread_known()->call, entry, data);
+    } else if (state_is_mine()) {
+        return;
+    } else if (entry->is_light ? !subscriptions_are_few() && shortcut_begin_light(entry)
+                               : shortcut_begin_launch(entry, data->functionParams, &stack)) {
+        open_shortcut = entry;
+    } else {
+        enter(entry, data->functionParams, stack);
+    }
+}
+
+static void on_return(const Entry *entry, const CUpti_CallbackData *data) {
+    const int *status = data->functionReturnValue;
+    if (open_shortcut == entry) {
+        open_shortcut = NULL;
+        shortcut_end(*status);
+        if (*status != cudaSuccess)
+            enter(entry, data->functionParams, 0);
+    }
+    if (open_call && open_call->entry == entry)
+        leave(*status);
+}
+
+__attribute__((hot, flatten)) static void on_call(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                                                  const void *details) {
     (void)unused;
     const CUpti_CallbackData *data = details;
     const Entry *entry = subscriptions_entry(domain, id);
-    if (!entry->function) {
-        if (data->callbackSite == CUPTI_API_ENTER && !thread_role.in_call && !state_is_mine())
-            unknown_note_call(data->functionName);
-    } else if (data->callbackSite == CUPTI_API_EXIT) {
-        if (open_call && open_call->entry == entry)
-            leave(*(const int *)data->functionReturnValue);
-    } else if (thread_role.in_call) {
-        enter_nested(entry, data);
-    } else if (!state_is_mine()) {
-        enter(entry, data->functionParams);
-    }
+    if (entry->function && data->callbackSite == CUPTI_API_EXIT)
+        on_return(entry, data);
+    else if (entry->function)
+        on_entry(entry, data);
+    else if (data->callbackSite == CUPTI_API_ENTER && !thread_role.in_call && !state_is_mine())
+        unknown_note_call(data->functionName);
 }
 
 /* Returns NULL, or why it failed. */

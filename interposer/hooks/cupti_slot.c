@@ -31,7 +31,8 @@ static atomic_uchar *listeners_of(CUpti_CallbackDomain domain, CUpti_CallbackId 
     return is_call && id < CALLBACK_IDS ? &listeners[domain == CUPTI_CB_DOMAIN_RUNTIME_API][id] : NULL;
 }
 
-static void dispatch(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *details) {
+__attribute__((hot)) static void dispatch(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                                          const void *details) {
     const atomic_uchar *known = listeners_of(domain, id);
     unsigned who = known ? atomic_load_explicit(known, memory_order_acquire) : FOR_GUEST;
     if (who & FOR_GUARD)

@@ -103,6 +103,30 @@ uintptr_t decode_kernel_handle(const Entry *entry, const void *record) {
     return call.launch.key;
 }
 
+static bool is_plain_config(Struct config) {
+    if (!config.bytes || struct_value(config, ARG_STREAM) > (uintptr_t)cudaStreamLegacy)
+        return false;
+    Struct attribute = {api_layout(LAYOUT_LAUNCH_ATTRIBUTE), (const char *)struct_value(config, ARG_ATTRIBUTE_LIST), 0};
+    for (size_t count = attribute.bytes ? struct_value(config, ARG_ATTRIBUTE_COUNT) : 0; count--;
+         attribute.bytes += attribute.layout->size)
+        if (api_launch_attribute((int64_t)struct_value(attribute, ARG_ATTRIBUTE)) == ATTRIBUTE_RECORDS_EVENT)
+            return false;
+    return true;
+}
+
+static uintptr_t pointer_in(const Entry *entry, const char *record, ApiRole role) {
+    return entry->positions[role] < 0 ? 0 : load_word(record + entry->offsets[entry->positions[role]], sizeof(void *));
+}
+
+uintptr_t decode_default_stream_kernel(const Entry *entry, const void *record) {
+    int config = (int)entry->positions[ARG_LAUNCH_CONFIG];
+    bool is_plain = config < 0
+                        ? pointer_in(entry, record, ARG_STREAM) <= (uintptr_t)cudaStreamLegacy
+                        : is_plain_config((Struct){api_layout(entry->function->parameters[config].layout),
+                                                   (const char *)pointer_in(entry, record, ARG_LAUNCH_CONFIG), 0});
+    return is_plain && !entry->per_thread ? pointer_in(entry, record, ARG_KERNEL) : 0;
+}
+
 static void add_argument(Call *call, int index, uintptr_t address, size_t field) {
     const KernelParameter *parameter = &call->launch.kernel->parameters[index];
     bool in_field = parameter->kind != PARAMETER_POINTER;

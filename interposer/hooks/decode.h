@@ -7,6 +7,8 @@
 void decode_call(Call *call);
 /* The kernel that a call launches or puts in a graph, or 0. */
 uintptr_t decode_kernel_handle(const Entry *entry, const void *record);
+/* The same for a launch on the legacy stream that records no event, and otherwise 0. */
+uintptr_t decode_default_stream_kernel(const Entry *entry, const void *record);
 /* For a launch, once its kernel is known. */
 void decode_kernel_arguments(Call *call);
 

@@ -4,6 +4,7 @@
 #include "interposer/hooks/calls.h"
 #include "interposer/hooks/entries.h"
 #include "interposer/hooks/next.h"
+#include "interposer/hooks/shortcuts.h"
 #include "interposer/state/address_space.h"
 #include "interposer/state/driver.h"
 #include "interposer/state/modules.h"
@@ -14,7 +15,8 @@
 #include <errno.h>
 #include <string.h>
 
-enum { WORD = sizeof(uint64_t), LARGEST_IN_REGISTERS = 2 * WORD, RECENT_CALLERS = 64 };
+enum { WORD = sizeof(uint64_t), LARGEST_IN_REGISTERS = 2 * WORD, RECENT_CALLERS = 64, FEW_WORDS = 4 };
+enum { RECORD_BYTES = (REGISTER_WORDS + STACK_WORDS + 1) * WORD };
 
 static int missing(void) {
     return cudaErrorSharedObjectSymbolNotFound;
@@ -42,7 +44,14 @@ static void configure_injection(void) {
         (void)inject_configure(channel_settings()->inject); /* the launcher has checked it */
 }
 
-__attribute__((cold)) static void prepare(Symbol *symbol) {
+static bool fits_in_registers(const Entry *entry) {
+    bool fits = entry->parameter_count <= FEW_WORDS;
+    for (int i = 0; i < entry->parameter_count; i++)
+        fits &= entry->sizes[i] <= WORD;
+    return fits;
+}
+
+__attribute__((cold, noinline)) static void prepare(Symbol *symbol) {
     static pthread_once_t injection = PTHREAD_ONCE_INIT;
     int saved_errno = errno;
     pthread_once(&injection, configure_injection);
@@ -53,6 +62,7 @@ __attribute__((cold)) static void prepare(Symbol *symbol) {
         state_lock();
     Entry *entry = storage_take(sizeof *entry);
     entry_describe(entry, symbol->name, symbol->runtime_major);
+    symbol->is_in_registers = entry->function && fits_in_registers(entry);
     symbol->entry = entry;
     if (!is_nested)
         state_unlock();
@@ -152,38 +162,57 @@ static int forward_or_fail(Call *call, void *next, const Arguments *arguments) {
     return status;
 }
 
-static void check_call(const Symbol *symbol, void *next, const Arguments *arguments, int *status, bool has_returned) {
-    _Alignas(WORD) char record[(REGISTER_WORDS + STACK_WORDS + 1) * WORD];
-    write_record(record, symbol->entry, arguments);
-    Call *call = call_open(symbol->entry, record);
+/* `failure` is the status with which it has come back from a shortcut, or 0. */
+__attribute__((noinline)) static int check_call(const Symbol *symbol, void *next, const Arguments *arguments,
+                                                const char *record, StackId stack, int failure) {
+    Call *call = call_open(symbol->entry, record, stack);
     learn_kernel(call, symbol, arguments->caller);
     if (!call_lacks_kernel(call) || !call_can_wait_for_kernel(call))
         call_begin(call);
-    if (has_returned)
-        channel_count(COUNTER_CALLS, (uint64_t)-1); /* it has been counted twice */
-    else
-        *status = channel_settings()->inject ? forward_or_fail(call, next, arguments) : forward(next, arguments);
+    int status = failure;
+    if (!failure)
+        status = channel_settings()->inject ? forward_or_fail(call, next, arguments) : forward(next, arguments);
     if (!call->has_begun) {
         learn_kernel(call, symbol, arguments->caller);
         call_begin(call);
     }
-    call_end(call, *status);
+    call_end(call, status);
+    return status;
 }
 
-int preload_call(Symbol *symbol, const Arguments *arguments) {
+__attribute__((cold, noinline)) static int check_failure(const Symbol *symbol, const Arguments *arguments, int status) {
+    _Alignas(WORD) char record[RECORD_BYTES];
+    write_record(record, symbol->entry, arguments);
+    return check_call(symbol, NULL, arguments, record, 0, status);
+}
+
+static int end_shortcut(const Symbol *symbol, const Arguments *arguments, int status) {
+    shortcut_end(status);
+    return status == cudaSuccess ? status : check_failure(symbol, arguments, status);
+}
+
+__attribute__((hot, flatten, noinline)) static int any_call(Symbol *symbol, const Arguments *arguments) {
     if (!symbol->entry)
         prepare(symbol);
     const Entry *entry = symbol->entry;
     void *next = symbol->next || !symbol->runtime_major ? symbol->next : next_for_caller(symbol, arguments->caller);
     if (thread_role.in_call || state_is_mine() || !entry->function)
         return forward(next, arguments);
-    int status = cudaSuccess;
-    bool is_quiet = call_begin_quietly(entry);
-    if (is_quiet) {
-        status = forward(next, arguments);
-        call_end_quietly();
-    }
-    if (!is_quiet || status != cudaSuccess)
-        check_call(symbol, next, arguments, &status, is_quiet);
-    return status;
+    _Alignas(WORD) char record[RECORD_BYTES];
+    write_record(record, entry, arguments);
+    StackId stack = 0;
+    if (shortcut_begin_light(entry) || shortcut_begin_launch(entry, record, &stack))
+        return end_shortcut(symbol, arguments, forward(next, arguments));
+    return check_call(symbol, next, arguments, record, stack, cudaSuccess);
+}
+
+/* Frameworks ask for the current device more often than they make all other calls together. */
+__attribute__((hot, flatten)) int preload_call(Symbol *symbol, const Arguments *arguments) {
+    const Entry *entry = symbol->entry;
+    int (*next)(uint64_t, uint64_t, uint64_t, uint64_t) = symbol->next;
+    if (!entry || !next || !symbol->is_in_registers || thread_role.in_call || state_is_mine() ||
+        !shortcut_begin_light(entry))
+        return any_call(symbol, arguments);
+    const uint64_t *in = arguments->registers;
+    return end_shortcut(symbol, arguments, next(in[0], in[1], in[2], in[3]));
 }

@@ -13,7 +13,8 @@ enum { REGISTER_WORDS = 8, STACK_WORDS = 10 };
 
 typedef struct {
     const char *name;
-    int runtime_major; /* 0 for the driver's */
+    int runtime_major;           /* 0 for the driver's */
+    atomic_bool is_in_registers; /* all its parameters, and they are few */
     const Entry *_Atomic entry;
     void *_Atomic next;
 } Symbol;

@@ -45,7 +45,7 @@
     "b trampoline\n"
 #endif
 
-__asm__(".pushsection .text\n"
+__asm__(".pushsection .text.hot, \"ax\"\n"
         ".p2align 2\n"
         ".type trampoline, @function\n"
         "trampoline:\n"

@@ -14,7 +14,7 @@ bool unknown_is_function(const char *name) {
     return *name != '_' && (is_runtime_name(name) || is_driver_name(name)) && !api_knows_symbol(name);
 }
 
-void unknown_note_call(const char *name) {
+__attribute__((noinline)) void unknown_note_call(const char *name) {
     int saved_errno = errno;
     StackId stack = channel_stack_capture();
     state_lock();

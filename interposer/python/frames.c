@@ -90,13 +90,15 @@ __attribute__((noinline)) static StackId add_frame(uint64_t key, Frame frame, St
 
 /* Such a thread is named before it runs anything. */
 static bool runs_backward_passes(void) {
-    static THREAD_LOCAL char name[16];
-    if (!*name)
-        prctl(PR_GET_NAME, name);
-    return strncmp(name, "pt_autograd", strlen("pt_autograd")) == 0;
+    static THREAD_LOCAL bool is_known, does;
+    char name[16] = "";
+    if (!is_known)
+        does = prctl(PR_GET_NAME, name) == 0 && strncmp(name, "pt_autograd", strlen("pt_autograd")) == 0;
+    is_known = true;
+    return does;
 }
 
-static StackId read_frames(void) {
+__attribute__((hot)) static StackId read_frames(void) {
     Frame frames[DEEPEST];
     int count = list_frames(frames);
     StackId base = lent && runs_backward_passes() ? lent : 0;

@@ -57,8 +57,12 @@ Operator *operator_ending(const void *token) {
 }
 
 void operator_add(Operator *open, Touch touch, Origin origin) {
-    if (open->operation.count == open->room)
+    static atomic_bool has_said_so;
+    if (open->operation.count == open->room) {
+        if (!atomic_exchange(&has_said_so, true))
+            channel_remark("only the first %d tensors of %s were followed", OPERANDS, open->operation.name);
         return;
+    }
     touch.kernel = touch.is_operand = true;
     open->origins[open->operation.count] = origin;
     open->operation.touches[open->operation.count++] = touch;

@@ -3,6 +3,7 @@
 #include "interposer/hooks/next.h"
 #include "interposer/python/operators.h"
 #include "interposer/python/python.h"
+#include "interposer/python/torch_names.h"
 #include "interposer/state/deferred.h"
 #include "interposer/state/heap.h"
 #include "interposer/state/process.h"
@@ -74,42 +75,49 @@ static void count_operator(void) {
         observe();
 }
 
-static void track_block(uintptr_t block, int64_t bytes) {
-    bool is_idle = atomic_load_explicit(&process.skips_operators, memory_order_relaxed);
-    if (bytes > 0 ? is_idle && deferred_add(block, (size_t)bytes) : deferred_release(block))
-        return;
+__attribute__((noinline)) static void track_block(uintptr_t block, int64_t bytes, bool is_idle) {
+    int saved_errno = errno;
     if (!is_idle && !is_observing)
         observe();
     StackId stack = is_idle ? 0 : channel_stack_capture();
     state_lock();
-    if (bytes > 0)
-        tracker_add_block(POOL_PYTORCH, newest_block = block, (size_t)bytes, stack);
-    else
+    if (bytes <= 0)
         tracker_release_block(block, stack);
+    else if (is_idle)
+        deferred_add_now(block, (size_t)bytes);
+    else
+        tracker_add_block(POOL_PYTORCH, newest_block = block, (size_t)bytes, stack);
     state_unlock();
+    errno = saved_errno;
+}
+
+static void note_block(uintptr_t block, int64_t bytes) {
+    bool is_idle = atomic_load_explicit(&process.skips_operators, memory_order_relaxed);
+    if (!(bytes > 0 ? is_idle && deferred_add(block, (size_t)bytes) : deferred_release(block)) && !state_is_mine())
+        track_block(block, bytes, is_idle);
 }
 
 typedef void ReportBlock(void *block, int64_t bytes, size_t allocated, size_t reserved, uint16_t device);
 
 /* Python loads libc10 where RTLD_NEXT does not look. */
-static ReportBlock *find_report_block(void) {
+__attribute__((cold, noinline)) static ReportBlock *find_report_block(void) {
+    int saved_errno = errno;
     char path[PATH_MAX];
     void *next = dlsym(RTLD_NEXT, REPORT_BLOCK);
     void *library = !next && next_loaded_library("libc10", ".so", path) ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     next = library ? dlsym(library, REPORT_BLOCK) : next;
     (void)dlerror();
+    errno = saved_errno;
     return next;
 }
 
-EXPORT_AS(REPORT_BLOCK, void, report_block,
-          (void *block, int64_t bytes, size_t allocated, size_t reserved, uint16_t device)) {
+__attribute__((hot)) EXPORT_AS(REPORT_BLOCK, void, report_block,
+                               (void *block, int64_t bytes, size_t allocated, size_t reserved, uint16_t device)) {
     static ReportBlock *_Atomic next;
-    int saved_errno = errno;
     if (!next)
         next = find_report_block();
-    if ((uint8_t)device == DEVICE_CUDA && is_attached && !state_is_mine())
-        track_block((uintptr_t)block, bytes);
-    errno = saved_errno;
+    if ((uint8_t)device == DEVICE_CUDA && is_attached)
+        note_block((uintptr_t)block, bytes);
     if (next)
         next(block, bytes, allocated, reserved, device);
 }
@@ -155,36 +163,29 @@ static void add_input(Operator *open, const char *tensor) {
         operator_add(open, touch, origin);
 }
 
-static bool is_in_place(const char *name) {
-    size_t length = strlen(name);
-    return name[length - 1] == '_' && (name[length - 2] != '_' || strstr(name, "::__i"));
-}
-
-/* These use only the elements that an index or a mask picks, so two streams may well share the tensor. */
-static bool picks_elements(const char *name) {
-    static const char *const parts[] = {"index", "embedding", "gather",  "scatter",
-                                        "take",  "put",       "masked_", "grid_sampler"};
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
-        if (strstr(name, parts[i]))
-            return true;
-    return false;
+static void add_inputs(Operator *open, const Value *inputs, size_t count) {
+    const TorchUpdate *update = torch_update_of(open->operation.name, count);
+    unsigned updated = update && (!update->if_true || FIELD(bool, &inputs[update->if_true], 0)) ? update->arguments : 0;
+    for (size_t i = 0; i < count; i++, updated >>= 1) {
+        int first = open->operation.count;
+        visit_tensors(open, &inputs[i], add_input);
+        while (updated & 1 && first < open->operation.count)
+            open->operation.touches[first++].mode = TOUCH_WRITES;
+        open->first_operands = i ? open->first_operands : open->operation.count;
+    }
+    open->inputs = open->operation.count;
 }
 
 __attribute__((used)) static void begin_operator(const void *record) {
     if (probe)
         probe(record, false);
     const char *name = is_attached ? layout.name(record) : "";
-    Operator *open = strncmp(name, "aten::", strlen("aten::")) == 0 ? operator_begin(record, name) : NULL;
-    const Value *inputs = FIELD(const Value *, record, layout.inputs);
-    size_t count = open ? FIELD(size_t, record, layout.inputs + sizeof(void *)) : 0;
-    for (size_t i = 0; i < count; i++) {
-        visit_tensors(open, &inputs[i], add_input);
-        open->first_operands = i ? open->first_operands : open->operation.count;
-    }
-    if (open) {
-        open->inputs = open->operation.count;
-        open->operation.explains_kernels = true;
-    }
+    Operator *open = torch_is_followed(name) ? operator_begin(record, name) : NULL;
+    if (!open)
+        return;
+    open->operation.explains_kernels = true;
+    add_inputs(open, FIELD(const Value *, record, layout.inputs),
+               FIELD(size_t, record, layout.inputs + sizeof(void *)));
 }
 
 /* An observer returns an empty unique_ptr, in memory that the caller provides. */
@@ -249,11 +250,6 @@ static void renew_pinned(IGNORED Operator *open, const char *tensor) {
     state_unlock();
 }
 
-static bool allocates(const char *name) {
-    return strcmp(name, "aten::empty") == 0 || strcmp(name, "aten::empty_strided") == 0 ||
-           strcmp(name, "aten::_pin_memory") == 0;
-}
-
 static void visit_outputs(Operator *open, const void *record, Visit *visit) {
     Values outputs = FIELD(Values, record, layout.outputs);
     for (const Value *output = outputs.begin; output < outputs.end; output++)
@@ -268,8 +264,8 @@ static bool sets_generator(const Operator *open) {
 
 static void settle_operands(Operator *open, const void *record) {
     Operation *operation = &open->operation;
-    bool writes_first = is_in_place(operation->name), picks = picks_elements(operation->name);
-    if (!writes_first)
+    bool writes_first = torch_writes_first(operation->name), picks = torch_picks_elements(operation->name);
+    if (!writes_first && !torch_is_collective(operation->name))
         visit_outputs(open, record, add_output);
     for (Touch *touch = operation->touches; touch < operation->touches + open->first_operands; touch++) {
         touch->mode = writes_first ? TOUCH_WRITES : touch->mode;
@@ -287,7 +283,7 @@ EXPORT(void, cudaguard_torch_end, (const void *record, IGNORED void *context)) {
         return;
     if (newest_block)
         visit_outputs(open, record, trim_block);
-    else if (allocates(open->operation.name))
+    else if (torch_allocates(open->operation.name))
         visit_outputs(open, record, renew_pinned);
     newest_block = 0;
     if (open->operation.moment.timeline) {

@@ -12,11 +12,11 @@ typedef struct {
     size_t size;
 } Span;
 
-static const uintptr_t seal_key = 0xc3a5c85c97cb3127;
 /* A newer block takes an older one's slot. */
 static atomic_uintptr_t starts[1 << START_BITS];
 
 static atomic_size_t smallest_noted = SMALLEST_NOTED;
+atomic_size_t heap_ignored_below;
 
 static uintptr_t dropped[DROPPED_BLOCKS][OVERWRITTEN_WORDS];
 static size_t dropped_count;
@@ -39,8 +39,15 @@ __attribute__((hot)) void heap_note_block(const void *block, size_t bytes) {
         atomic_store_explicit(slot_of((uintptr_t)block), entry_for((uintptr_t)block, smallest), memory_order_relaxed);
 }
 
+void heap_begin(void *sample) {
+    if (sample && heap_size_in_header(sample) == malloc_usable_size(sample))
+        heap_ignored_below = smallest_noted;
+}
+
 void heap_skip_small_blocks(void) {
     smallest_noted = SMALLEST_NOTED_IN_FRAMEWORKS;
+    if (heap_ignored_below)
+        heap_ignored_below = smallest_noted;
 }
 
 /* Looking at the slot first would wait for the cache, and would rarely spare another block's entry. */
@@ -76,13 +83,13 @@ static uintptr_t *seal_of(void *block, size_t usable) {
 void heap_seal(void *block) {
     uintptr_t *seal = seal_of(block, malloc_usable_size(block));
     if (seal) {
-        seal[0] = (uintptr_t)seal ^ seal_key;
+        seal[0] = (uintptr_t)seal ^ HEAP_SEAL_KEY;
         seal[1] = (uintptr_t)seal - (uintptr_t)block;
     }
 }
 
 size_t heap_sealed_bytes(const uintptr_t words[2], uintptr_t address) {
-    return words[0] == (address ^ seal_key) ? words[1] : 0;
+    return words[0] == (address ^ HEAP_SEAL_KEY) ? words[1] : 0;
 }
 
 static size_t break_seal(void *block, size_t usable) {

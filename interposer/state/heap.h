@@ -4,10 +4,13 @@
 #ifndef INTERPOSER_STATE_HEAP_H
 #define INTERPOSER_STATE_HEAP_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
+/* `sample` is a block of the C library's. */
+void heap_begin(void *sample);
 void heap_note_block(const void *block, size_t bytes);
 /* For a framework, which allocates thousands of small blocks in each step and copies from none of them. */
 void heap_skip_small_blocks(void);
@@ -29,5 +32,28 @@ void heap_visit_dropped(void visit(uintptr_t word));
 
 /* If these two words, copied from `address`, are a seal: how many bytes of its block lie before it. Otherwise 0. */
 size_t heap_sealed_bytes(const uintptr_t words[2], uintptr_t address);
+
+/* Most blocks concern none of this, and these tell so without a call. The size is 0 unless blocks are known to begin
+ * with glibc's header: a word of their size, which includes itself, and three flags. */
+extern __attribute__((visibility("hidden"))) atomic_size_t heap_ignored_below;
+
+#define HEAP_SEAL_KEY UINT64_C(0xc3a5c85c97cb3127)
+
+static inline bool heap_ignores_size(size_t bytes) {
+    return bytes < atomic_load_explicit(&heap_ignored_below, memory_order_relaxed);
+}
+
+static inline size_t heap_size_in_header(const void *block) {
+    enum { FLAGS = 7, IS_MAPPED = 2 };
+    size_t header = ((const size_t *)block)[-1];
+    return header & IS_MAPPED ? SIZE_MAX : (header & ~(size_t)FLAGS) - sizeof header;
+}
+
+static inline bool heap_ignores_block(const void *block) {
+    if (!heap_ignores_size(0) || !heap_ignores_size(heap_size_in_header(block)))
+        return false;
+    const uintptr_t *seal = (const uintptr_t *)((const char *)block + heap_size_in_header(block) - HEAP_SEAL_BYTES);
+    return *seal != ((uintptr_t)seal ^ HEAP_SEAL_KEY);
+}
 
 #endif

@@ -36,24 +36,30 @@ void launches_describe(PastLaunch *past, Call *call, Moment moment) {
     past->bytes = keep_arguments(past->arguments, &call->launch);
 }
 
-void launches_add(Call *call, Moment moment) {
-    launches_describe(&launches[launch_count++ % LAUNCHES_KEPT], call, moment);
-    /* A large program has pushed the next slot out of the cache by now, and the unlock would wait for it. */
-    const char *next = (const char *)&launches[launch_count % LAUNCHES_KEPT];
-    for (size_t at = 0; at < sizeof *launches; at += CACHE_LINE_BYTES)
-        __builtin_prefetch(next + at, 1);
+/* A large program has pushed the next slot out of the cache by now, and the unlock would wait for it. */
+static PastLaunch *take_slot(size_t bytes_likely) {
+    PastLaunch *past = &launches[launch_count++ % LAUNCHES_KEPT];
+    for (size_t at = 0; at < bytes_likely; at += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)&launches[launch_count % LAUNCHES_KEPT] + at, 1);
+    return past;
 }
 
-void launches_add_routine(const Call *call, Moment moment, StackId stack) {
-    PastLaunch *past = &launches[launch_count++ % LAUNCHES_KEPT];
-    past->function = call->function;
-    past->kernel = call->launch.kernel;
+void launches_add(Call *call, Moment moment) {
+    launches_describe(take_slot(sizeof *launches), call, moment);
+}
+
+PastLaunch *launches_add_bare(const Thread *thread, const ApiFunction *function, const Kernel *kernel, Moment moment,
+                              StackId stack) {
+    PastLaunch *past = take_slot(offsetof(PastLaunch, arguments) + CACHE_LINE_BYTES);
+    past->function = function;
+    past->kernel = kernel;
     past->moment = moment;
     past->stack = stack;
-    past->thread = call->thread->id;
-    past->device = call->thread->device;
+    past->thread = thread->id;
+    past->device = thread->device;
     past->explained = false;
     past->bytes = 0;
+    return past;
 }
 
 const PastLaunch *launches_back(unsigned age) {

@@ -17,8 +17,9 @@ typedef struct {
 
 void launches_describe(PastLaunch *past, Call *call, Moment moment);
 void launches_add(Call *call, Moment moment);
-/* Without its arguments. */
-void launches_add_routine(const Call *call, Moment moment, StackId stack);
+/* Without its arguments, unless the caller fills them in. */
+PastLaunch *launches_add_bare(const Thread *thread, const ApiFunction *function, const Kernel *kernel, Moment moment,
+                              StackId stack);
 /* 0 is the newest. Returns NULL past the oldest that is kept. */
 const PastLaunch *launches_back(unsigned age);
 

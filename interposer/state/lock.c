@@ -3,6 +3,7 @@
 
 #include "interposer/common/processor.h"
 
+#include <errno.h>
 #include <linux/futex.h>
 #include <stdatomic.h>
 #include <stddef.h>
@@ -13,6 +14,7 @@ enum { FREE, HELD, AWAITED };
 enum { SPINS = 200 };
 
 static _Alignas(64) atomic_int word;
+static _Atomic uint64_t version;
 static THREAD_LOCAL bool is_mine;
 
 /* A program's ThreadSanitizer sees the C library touch the state but not this lock, and would report a race. */
@@ -27,27 +29,47 @@ __attribute__((weak)) void AnnotateIgnoreWritesEnd(const char *file, int line);
 
 static bool try_lock(void) {
     int expected = FREE;
-    return atomic_compare_exchange_strong_explicit(&word, &expected, HELD, memory_order_acquire, memory_order_relaxed);
+    return atomic_load_explicit(&word, memory_order_relaxed) == FREE &&
+           atomic_compare_exchange_strong_explicit(&word, &expected, HELD, memory_order_acquire, memory_order_relaxed);
+}
+
+__attribute__((cold, noinline)) static void futex(int operation, int value) {
+    int saved_errno = errno;
+    syscall(SYS_futex, &word, operation, value, NULL);
+    errno = saved_errno;
+}
+
+__attribute__((noinline)) static void wait_for_lock(void) {
+    for (int spin = 0; spin < SPINS; spin++) {
+        if (try_lock())
+            return;
+        processor_pause();
+    }
+    while (atomic_exchange_explicit(&word, AWAITED, memory_order_acquire) != FREE)
+        futex(FUTEX_WAIT_PRIVATE, AWAITED);
 }
 
 void state_lock(void) {
     is_mine = true;
     TELL_SANITIZER(AnnotateIgnoreWritesBegin);
+    if (!try_lock())
+        wait_for_lock();
+}
 
-    for (int spin = 0; spin < SPINS; spin++) {
-        if (atomic_load_explicit(&word, memory_order_relaxed) == FREE && try_lock())
-            return;
-        processor_pause();
-    }
-    while (atomic_exchange_explicit(&word, AWAITED, memory_order_acquire) != FREE)
-        syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, AWAITED, NULL);
+void state_unlock_unchanged(void) {
+    if (atomic_exchange_explicit(&word, FREE, memory_order_release) == AWAITED)
+        futex(FUTEX_WAKE_PRIVATE, 1);
+    TELL_SANITIZER(AnnotateIgnoreWritesEnd);
+    is_mine = false;
+}
+
+uint64_t state_version(void) {
+    return atomic_load_explicit(&version, memory_order_relaxed);
 }
 
 void state_unlock(void) {
-    if (atomic_exchange_explicit(&word, FREE, memory_order_release) == AWAITED)
-        syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, 1);
-    TELL_SANITIZER(AnnotateIgnoreWritesEnd);
-    is_mine = false;
+    atomic_store_explicit(&version, state_version() + 1, memory_order_relaxed);
+    state_unlock_unchanged();
 }
 
 bool state_is_mine(void) {

@@ -69,7 +69,8 @@ typedef struct {
     bool aliased;     /* pinned memory that the program also treats as the device's */
     bool divided;     /* has blocks */
     bool replayed;    /* in a graph's pool: replays use it, whatever the allocator says of its blocks */
-    bool unwatchable; /* its pages must stay as they are, as for a system call */
+    bool unwatchable; /* its pages must stay as they are */
+    uint32_t lent_in; /* the last spell of system calls that were given it: see watches.c */
 
     /* A block's. */
     uint8_t pool;
@@ -79,6 +80,7 @@ typedef struct {
     uint32_t slack;          /* at its end, by which the allocator rounded it up */
     StackId earlier_release; /* of the block that lay here before */
     uint64_t changed;        /* how much work had been queued at its allocation or release */
+    uint64_t filled_from;    /* if operators were skipped at its allocation, and no write is known: the next ticket */
 } Allocation;
 
 enum { GRANULE_BITS = 21, GRANULE_WORDS = (1 << (ADDRESS_BITS - GRANULE_BITS)) / 64 };

@@ -2,10 +2,13 @@
 
 #include "interposer/state/storage.h"
 
+#include <stdatomic.h>
+
 /* A retired timeline is reused, and its work forgotten, only when this many more have been retired. */
 enum { RETIRED_KEPT = 64 };
 
-static uint64_t last_ticket, fence, completed_fence;
+static _Atomic uint64_t last_ticket;
+static uint64_t fence, completed_fence;
 static Timeline *timelines, *oldest_retired, *newest_retired;
 static int retired_count;
 
@@ -23,7 +26,7 @@ static void complete_moment(Moment moment) {
         moment.timeline->completed = moment.ticket;
 }
 
-static void make_room(Clock *clock) {
+__attribute__((noinline)) static void make_room(Clock *clock) {
     int kept = 0, oldest = 0;
     for (int i = 0; i < clock->count; i++)
         if (!order_is_complete(clock->moments[i]))
@@ -63,7 +66,7 @@ static void add_timeline(Clock *clock, Timeline *timeline) {
     add_moment(clock, (Moment){timeline, timeline->last});
 }
 
-Timeline *timeline_create(int device, bool blocking) {
+__attribute__((noinline)) Timeline *timeline_create(int device, bool blocking) {
     Timeline *timeline;
     if (retired_count > RETIRED_KEPT) {
         timeline = oldest_retired;
@@ -106,9 +109,14 @@ void order_prepare(Timeline *timeline) {
     }
 }
 
+uint64_t order_last_ticket(void) {
+    return atomic_load_explicit(&last_ticket, memory_order_relaxed);
+}
+
 Moment order_submit(Timeline *timeline) {
     order_prepare(timeline);
-    timeline->last = ++last_ticket;
+    timeline->last = order_last_ticket() + 1;
+    atomic_store_explicit(&last_ticket, timeline->last, memory_order_relaxed);
     if (timeline->blocking)
         add_timeline(&devices[timeline->device].blocking_work, timeline);
     return (Moment){timeline, timeline->last};

@@ -41,6 +41,8 @@ Timeline *timeline_legacy(int device);
 /* Makes the timeline follow whatever the legacy stream's rules put before its next work. */
 void order_prepare(Timeline *timeline);
 Moment order_submit(Timeline *timeline);
+/* It needs no lock. */
+uint64_t order_last_ticket(void);
 void order_record(Timeline *timeline, Clock *event);
 void order_wait(Timeline *timeline, const Clock *event);
 

@@ -11,6 +11,7 @@ bool tracker_start(StackId first_call) {
         return false;
     process.first_call = first_call;
     process.started = true;
+    process.allows_shortcuts = !channel_settings()->wants_calls && !channel_settings()->inject;
     return true;
 }
 

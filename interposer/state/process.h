@@ -23,6 +23,7 @@ typedef struct {
     atomic_bool unloaded; /* the exit handlers that were registered after CUDA started have run */
     uintptr_t exit_frame; /* then, where the exiting thread's live stack begins */
     atomic_bool started;
+    atomic_bool allows_shortcuts; /* it has started, and no option needs each call */
     StackId first_call;
     bool forked; /* from a process in which CUDA had started */
     StackId fork;
@@ -32,8 +33,6 @@ typedef struct {
     bool pools_are_shared;
     int other_device; /* the last device but 0 that a thread selected, or 0 */
     StackId other_selection;
-    int unselected_count;
-    Unselected unselected[UNSELECTED_KEPT + 1]; /* from 1 */
 
     StackId last_callback;  /* where a host function was last enqueued */
     bool graphs_hide_order; /* some graph records an event, waits for one or calls the host */
@@ -45,6 +44,11 @@ typedef struct {
     atomic_bool has_resources; /* that the program's own code made, and so may leak */
     atomic_bool runs_python;
     atomic_bool skips_operators; /* PyTorch's kernels are not looked into, while there is one stream */
+    Moment last_skipped;         /* the last launch of that time */
+    StackId last_skipped_at;
+
+    int unselected_count;
+    Unselected unselected[UNSELECTED_KEPT + 1]; /* from 1 */
 } Process;
 
 extern Process process;

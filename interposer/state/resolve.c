@@ -56,12 +56,7 @@ static Allocation *allocation_of(const Touch *touch) {
     return is_all && !memory_is_frameworks(block) ? whole : block;
 }
 
-typedef struct {
-    int count;
-    uint64_t values[2];
-} Integers;
-
-static Integers integers_of(const Launch *launch) {
+Integers integers_of(const Launch *launch) {
     Integers integers = {0};
     for (int i = 0; i < launch_argument_count(launch); i++) {
         ParameterKind kind = launch->kernel->parameters[i].kind;
@@ -103,6 +98,11 @@ static size_t likely_bytes(const Launch *launch, const Use *use, Integers intege
     return takes_all || elements == 1 ? elements * element : 0;
 }
 
+void resolve_extent(const Launch *launch, Use *use, Integers integers) {
+    use->touch.bytes = use->touch.in_field ? 0 : likely_bytes(launch, use, integers);
+    use->touch.extent = use->touch.bytes ? EXTENT_LIKELY : EXTENT_SOMEWHERE;
+}
+
 /* In kernel(begin, end) the second pointer may be the first byte of a neighbour that the kernel never touches. */
 static bool is_end_of_previous(const Call *call, const Use *use, Integers integers) {
     const Allocation *previous = use > call->uses ? use[-1].allocation : NULL;
@@ -117,8 +117,8 @@ static void resolve_argument(const Call *call, Use *use, Integers integers) {
         use->allocation = use[-1].allocation;
     else if (use->allocation && use->touch.in_field && use->touch.address != memory_start(use->allocation))
         use->allocation = memory_is_live(use->allocation) ? use->allocation : NULL;
-    else if (use->allocation && !use->touch.in_field && (use->touch.bytes = likely_bytes(&call->launch, use, integers)))
-        use->touch.extent = EXTENT_LIKELY;
+    else if (use->allocation)
+        resolve_extent(&call->launch, use, integers);
 }
 
 /* An executable graph runs behind its earlier launches, in whatever stream they were. */

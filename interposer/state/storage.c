@@ -29,7 +29,7 @@ static int size_class(size_t *bytes) {
     return SMALL_CLASSES + bits;
 }
 
-static void add_region(size_t at_least) {
+__attribute__((cold, noinline)) static void add_region(size_t at_least) {
     size_t bytes = ((size_t)FIRST_REGION << region_count) + (at_least > FIRST_REGION ? at_least : 0);
     char *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED) {

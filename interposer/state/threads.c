@@ -1,5 +1,7 @@
 #include "interposer/state/threads.h"
 
+#include "interposer/state/process.h"
+#include "interposer/state/repeats.h"
 #include "interposer/state/storage.h"
 
 #include <sys/syscall.h>
@@ -24,6 +26,7 @@ static void forget_thread(void *record) {
     while (*link != thread)
         link = &(*link)->next;
     *link = thread->next;
+    repeats_forget(thread);
     storage_give(thread, sizeof *thread);
     state_unlock();
     self = NULL;
@@ -55,6 +58,32 @@ Thread *thread_known(void) {
 
 int thread_device(void) {
     return self ? self->device : 0;
+}
+
+bool thread_is_out_of_place(void) {
+    return thread_role.is_drivers || thread_role.was_started_by_callback || thread_role.was_woken_by_callback ||
+           thread_role.is_exiting || process.forked;
+}
+
+static RecentKernel *recent_slot(Thread *thread, uintptr_t key) {
+    if (thread->kernels_epoch != kernels_epoch()) {
+        memset(thread->kernels, 0, sizeof thread->kernels);
+        thread->kernels_epoch = kernels_epoch();
+    }
+    return &thread->kernels[(key * UINT64_C(0x9e3779b97f4a7c15) >> 32) % THREAD_KERNELS];
+}
+
+__attribute__((noinline)) static void look_up(RecentKernel *recent, uintptr_t key) {
+    state_lock();
+    *recent = (RecentKernel){key, kernel_find(key)};
+    state_unlock_unchanged();
+}
+
+const Kernel *thread_find_kernel(Thread *thread, uintptr_t key) {
+    RecentKernel *recent = recent_slot(thread, key);
+    if (recent->key != key || !recent->kernel)
+        look_up(recent, key);
+    return recent->kernel;
 }
 
 Thread *thread_first(void) {

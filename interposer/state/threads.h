@@ -49,6 +49,8 @@ typedef struct {
 
 enum { THREAD_KERNELS = 128 };
 
+typedef struct Repeats Repeats;
+
 struct Thread {
     Thread *next;
     pthread_t handle;
@@ -68,6 +70,8 @@ struct Thread {
     unsigned kernels_epoch;
     RecentKernel kernels[THREAD_KERNELS]; /* found without the lock */
 
+    Repeats *repeats; /* NULL until its first launch */
+
     Call call;
 };
 
@@ -76,6 +80,10 @@ Thread *thread_self(void);
 /* The calling thread's record, or NULL; and its current device. */
 Thread *thread_known(void);
 int thread_device(void);
+/* Whether any call at all by the calling thread may be a finding. */
+bool thread_is_out_of_place(void);
+/* As kernel_find, for a caller that does not hold the lock. */
+const Kernel *thread_find_kernel(Thread *thread, uintptr_t key);
 Thread *thread_first(void);
 /* In a forked child only the calling thread lives on. */
 void threads_forget_others(void);

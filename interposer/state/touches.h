@@ -33,4 +33,9 @@ static inline bool touch_is_alike(const Touch *one, const Touch *other) {
            one->period == other->period && one->run == other->run;
 }
 
+/* A kernel's argument counts as read when nothing says that it is written. */
+static inline bool touch_surely_reads(const Touch *touch) {
+    return touch->mode == TOUCH_READS && (touch->extent == EXTENT_EXACT || touch->extent == EXTENT_STRIDED);
+}
+
 #endif

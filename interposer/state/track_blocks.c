@@ -15,6 +15,12 @@ static const struct {
     [POOL_CUPY] = {{.name = "CuPy allocation", .action = API_ALLOCATE}, {.name = "line", .action = API_FREE}},
 };
 
+/* The call from Python for which a library has queued all the latest work, with no allocation in between. */
+static struct {
+    StackId caller; /* 0 for none */
+    uint64_t earlier_work;
+} library_call;
+
 /* A block of virtual memory may lie in several mappings. */
 static void divide(Allocation *arena, uintptr_t end, bool is_replayed) {
     while (arena) {
@@ -46,12 +52,14 @@ static Allocation *cut_block(Pool pool, uintptr_t start, size_t size, StackId st
     return block;
 }
 
-void tracker_add_block(Pool pool, uintptr_t start, size_t size, StackId stack) {
+static Allocation *add_block(Pool pool, uintptr_t start, size_t size, StackId stack) {
     static uint32_t last_serial;
     Allocation *block = cut_block(pool, start, size, stack);
     if (!block)
-        return;
+        return NULL;
+    library_call.caller = 0;
     block->pool = pool;
+    block->filled_from = 0;
     block->serial = ++last_serial ? last_serial : ++last_serial;
     block->slack = 0;
     block->is_trimmed = false;
@@ -63,6 +71,17 @@ void tracker_add_block(Pool pool, uintptr_t start, size_t size, StackId stack) {
     if (capture)
         capture_add_touch(capture->id,
                           &(Touch){start, size, .mode = TOUCH_ALLOCATES, .stack = stack, .block = block->serial});
+    return block;
+}
+
+void tracker_add_block(Pool pool, uintptr_t start, size_t size, StackId stack) {
+    add_block(pool, start, size, stack);
+}
+
+void tracker_add_skipped_block(uintptr_t start, size_t size, uint64_t ticket) {
+    Allocation *block = add_block(POOL_PYTORCH, start, size, 0);
+    if (block)
+        block->filled_from = ticket + 1;
 }
 
 static Allocation *live_block(uintptr_t start) {
@@ -94,8 +113,23 @@ static bool is_captured_already(const Allocation *allocation, const Touch *touch
     return false;
 }
 
+static void meet_skipped_work(Allocation *block, const Touch *touch, Moment moment) {
+    static bool has_said_so;
+    bool is_elsewhere = moment.timeline != process.last_skipped.timeline;
+    if (touch->mode != TOUCH_READS || (is_elsewhere && !touch_surely_reads(touch)))
+        block->filled_from = 0;
+    if (has_said_so || moment.timeline->capture || moment.timeline->device != process.last_skipped.timeline->device ||
+        order_precedes(process.last_skipped, moment.timeline))
+        return;
+    has_said_so = true;
+    channel_remark("a stream that was made late did not wait for the default one, whose operators had not been "
+                   "followed until then: a race with one that updates a tensor in place would be missed");
+}
+
 void track_touch(Allocation *allocation, const Touch *touch, Moment moment) {
     uint32_t capture = moment.timeline->capture;
+    if (allocation->pool == POOL_PYTORCH && process.last_skipped.timeline)
+        meet_skipped_work(allocation, touch, moment);
     if (capture && allocation->source != SOURCE_GRAPH && !is_captured_already(allocation, touch, capture)) {
         Touch captured = *touch;
         captured.block = memory_is_frameworks(allocation) ? allocation->serial : 0;
@@ -114,12 +148,23 @@ void tracker_add_operation(const Operation *operation) {
     }
 }
 
+static StackId caller_of_library(StackId stack) {
+    return module_of_caller(stack).owner == OWNER_LIBRARY ? channel_stack_python_part(stack) : 0;
+}
+
+void track_library_work(Call *call) {
+    StackId caller = caller_of_library(call_stack(call));
+    library_call.earlier_work = caller == library_call.caller ? library_call.earlier_work : process.work;
+    library_call.caller = caller;
+}
+
 /* An array that no work has come between its allocation and a kernel holds nothing to read: it is the kernel's result.
- */
-static bool is_result(const Use *use) {
-    return memory_is_live(use->allocation) && use->allocation->changed == process.work &&
-           use->touch.address == memory_start(use->allocation) && use->allocation->space != SPACE_PINNED &&
-           use->allocation->space != SPACE_MANAGED;
+ * What a library has launched for the same call, to seed a generator say, does not count. */
+static bool is_result(const Call *call, const Use *use) {
+    const Allocation *block = use->allocation;
+    bool continues = library_call.caller && library_call.caller == caller_of_library(call->stack);
+    return memory_is_live(block) && block->changed == (continues ? library_call.earlier_work : process.work) &&
+           use->touch.address == memory_start(block) && block->space != SPACE_PINNED && block->space != SPACE_MANAGED;
 }
 
 /* Structs hold stale addresses in their padding, and blocks are reused at once, so most fields say nothing. Template
@@ -132,11 +177,11 @@ void resolve_block_argument(const Call *call, Use *use) {
     bool is_first = touch->address == memory_start(block);
     bool is_pointer = !touch->in_field || kernel->parameters[use->argument - 1].size == sizeof(void *) ||
                       (use->field == 0 && is_first && memory_is_live(block) && !is_librarys);
-    if (!is_result(use) && (!is_pointer || (is_librarys && !(is_first && memory_is_live(block))))) {
+    if (!is_result(call, use) && (!is_pointer || (is_librarys && !(is_first && memory_is_live(block))))) {
         use->allocation = NULL;
         return;
     }
-    bool is_written = is_result(use) ? touch->mode != TOUCH_READS : touch->mode == TOUCH_WRITES && !is_librarys;
+    bool is_written = is_result(call, use) ? touch->mode != TOUCH_READS : touch->mode == TOUCH_WRITES && !is_librarys;
     touch->mode = is_written ? TOUCH_WRITES : TOUCH_READS;
     touch->in_field = false;
     touch->is_operand = true;

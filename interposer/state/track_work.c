@@ -82,17 +82,26 @@ static void note_routine(Call *call) {
         ((Kernel *)call->launch.kernel)->is_routine = true;
 }
 
-void tracker_add_routine(Call *call, StackId stack) {
-    resolve_stream(call);
+static void note_skipped(Moment moment, StackId stack) {
+    process.last_skipped = moment;
+    process.last_skipped_at = stack;
+}
+
+void tracker_add_routine(const Thread *thread, const ApiFunction *function, const Kernel *kernel, StackId stack) {
+    Moment moment = order_submit(timeline_legacy(thread->device));
     process.work++;
-    if (call->timeline)
-        launches_add_routine(call, order_submit(call->timeline), stack);
+    note_skipped(moment, stack);
+    launches_add_bare(thread, function, kernel, moment, stack);
 }
 
 static void submit_work(Call *call) {
-    if (process.skips_operators && call->launch.kernel)
-        note_routine(call);
     Moment moment = order_submit(call->timeline);
+    if (process.skips_operators && call->launch.kernel) {
+        note_routine(call);
+        note_skipped(moment, call_stack(call));
+    }
+    if (process.runs_python)
+        track_library_work(call);
     if (thread_role.operation && call_does(call, API_LAUNCH))
         note_launch(thread_role.operation, call, moment);
     process.work++;

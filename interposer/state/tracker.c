@@ -12,8 +12,10 @@
 #include <driver_types.h>
 
 void tracker_resolve(Call *call) {
-    if (call->use_count || !process.skips_operators || call_does(call, API_LAUNCH_GRAPH))
+    if (!process.skips_operators || call_does(call, API_LAUNCH_GRAPH))
         deferred_flush();
+    for (int i = 0; process.skips_operators && i < call->use_count; i++)
+        deferred_flush_at(call->uses[i].touch.address);
     resolve_stream(call);
     resolve_uses(call);
 }

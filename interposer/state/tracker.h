@@ -15,10 +15,20 @@ void tracker_notice(Call *call);
 void tracker_before(Call *call);
 void tracker_after(Call *call);
 
-/* In place of all but the last, for a launch that is routine. `stack` is where a fault would be reported. */
-void tracker_add_routine(Call *call, StackId stack);
+/* In place of those, for a routine launch on the legacy stream. `stack` is where a fault would be reported. */
+void tracker_add_routine(const Thread *thread, const ApiFunction *function, const Kernel *kernel, StackId stack);
 
-/* The parts of those. */
+/* A launch's first integer arguments. A struct counts as three, since it may hold any. */
+typedef struct {
+    int count;
+    uint64_t values[2];
+} Integers;
+
+Integers integers_of(const Launch *launch);
+/* How far a kernel most likely reaches through a pointer into an allocation. */
+void resolve_extent(const Launch *launch, Use *use, Integers integers);
+
+/* The parts of the first four. */
 void resolve_stream(Call *call);
 void resolve_uses(Call *call);
 void track_work_before(Call *call);
@@ -49,6 +59,8 @@ void tracker_unload(uintptr_t frame);
 
 /* A pool's blocks. These do nothing outside live CUDA memory. `used` is what was asked for, of the block's `size`. */
 void tracker_add_block(Pool pool, uintptr_t start, size_t size, StackId stack);
+/* One that PyTorch allocated after this ticket, while its operators were skipped. */
+void tracker_add_skipped_block(uintptr_t start, size_t size, uint64_t ticket);
 void tracker_trim_block(uintptr_t start, size_t used);
 void tracker_release_block(uintptr_t start, StackId stack);
 
@@ -56,6 +68,8 @@ void tracker_release_block(uintptr_t start, StackId stack);
 void tracker_add_operation(const Operation *operation);
 /* Work that is queued, or captured, touches live memory. */
 void track_touch(Allocation *allocation, const Touch *touch, Moment moment);
+/* Work is about to be queued, which may be one of several pieces that a library queues for one call. */
+void track_library_work(Call *call);
 /* What a kernel's argument means if it points into a framework's block. */
 void resolve_block_argument(const Call *call, Use *use);
 

@@ -1,5 +1,6 @@
 #include "interposer/state/watches.h"
 
+#include "interposer/state/lock.h"
 #include "interposer/state/modules.h"
 
 #include <sys/mman.h>
@@ -17,6 +18,10 @@ typedef struct {
 static Watch watches[WATCHES];
 static int count;
 static bool has_watched;
+/* A spell lasts while any thread is in a system call that was given tracked memory. */
+static uint32_t spell = 1;
+static int threads_in_system_calls;
+static THREAD_LOCAL bool is_in_system_call;
 
 static uintptr_t page_of(uintptr_t address) {
     return address & ~(uintptr_t)(PAGE - 1);
@@ -71,7 +76,7 @@ static bool is_pinned(const Allocation *allocation) {
 }
 
 static bool is_watchable(const Allocation *allocation) {
-    return is_pinned(allocation) && !allocation->unwatchable;
+    return is_pinned(allocation) && !allocation->unwatchable && allocation->lent_in != spell;
 }
 
 /* Whether a page that a copy uses only in part may be protected, with its other tenants. */
@@ -92,7 +97,7 @@ void watches_add(Call *call, const Use *use, Moment moment) {
     uintptr_t end = touch->address + touch->bytes;
     if (!is_safe || !is_asynchronous || touch->kernel || touch->extent != EXTENT_EXACT || moment.timeline->capture ||
         count == WATCHES || !is_watchable(allocation) || end > memory_start(allocation) + memory_size(allocation) ||
-        !channel_stack_has_python(call_stack(call)) || module_of_caller(call->stack).owner == OWNER_LIBRARY ||
+        !channel_stack_python_part(call_stack(call)) || module_of_caller(call->stack).owner == OWNER_LIBRARY ||
         channel_settings()->disabled >> RULE_MISSING_SYNC & 1 || !is_due(call->stack))
         return;
     Watch watch = {{*touch, moment, NULL}, page_of(touch->address), page_of(end + PAGE - 1)};
@@ -158,9 +163,20 @@ void watches_give_way(uintptr_t address, size_t bytes, bool writes) {
     }
 }
 
-void watches_exclude(uintptr_t address, size_t bytes) {
+void watches_begin_system_call(uintptr_t address, size_t bytes) {
     Allocation *allocation = memory_at(address);
     if (allocation)
-        allocation->unwatchable = true;
+        allocation->lent_in = spell;
+    threads_in_system_calls += !is_in_system_call;
+    is_in_system_call = true;
     watches_give_way(address, bytes, true);
+}
+
+void watches_end_system_call(void) {
+    if (!is_in_system_call || state_is_mine())
+        return;
+    state_lock();
+    spell += --threads_in_system_calls == 0;
+    is_in_system_call = false;
+    state_unlock();
 }

@@ -16,7 +16,9 @@ const Access *watches_conflict(uintptr_t address, size_t bytes, bool writes);
 bool watches_explain_fault(uintptr_t address);
 /* Lets an access go ahead. */
 void watches_give_way(uintptr_t address, size_t bytes, bool writes);
-/* A system call fails on a protected page, and may still be running when the next copy begins. */
-void watches_exclude(uintptr_t address, size_t bytes);
+/* A system call fails on a protected page, and may still be running when the next copy begins. The second function is
+ * for a caller that does not hold the lock, and may follow any call. */
+void watches_begin_system_call(uintptr_t address, size_t bytes);
+void watches_end_system_call(void);
 
 #endif

@@ -76,6 +76,9 @@ def test_findings_are_on_the_marked_lines(run, tmp_path):
         cupy.synchronise()
         cupy.transfer(host, target, 1024, first)
         assert os.readv(os.open("/dev/zero", os.O_RDONLY), [memoryview(host)[2048:]]) == 6144
+        cupy.synchronise()
+        cupy.transfer(host, target, 1024, first)
+        print(host[5])  # expect: missing-sync
     """)
     lines = (tmp_path / "program.py").read_text().splitlines()
     marked = {("program.py", at, line.split()[-1]) for at, line in enumerate(lines, 1) if "# expect" in line}

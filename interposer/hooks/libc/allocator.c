@@ -14,7 +14,8 @@
 
 enum { HANDLES_HELD = 256 };
 
-void *__libc_malloc(size_t bytes);
+void *__libc_malloc(size_t bytes), __libc_free(void *block);
+void *replace_malloc(size_t bytes), replace_free(void *block);
 
 /* Only the C library's blocks are looked into. A sanitizer's allocator would take that for the program's mistake, and
  * it is reached by tail calls, which keep its stacks whole. */
@@ -22,6 +23,12 @@ static bool is_plain_heap;
 
 __attribute__((constructor)) static void identify_allocator(void) {
     is_plain_heap = dlsym(RTLD_NEXT, "malloc") == (void *)__libc_malloc;
+    const char *owner = module_at((uintptr_t)__libc_malloc).name; /* other allocators define that name too */
+    if (!is_plain_heap || dlsym(RTLD_NEXT, "free") != (void *)__libc_free || !owner || strcmp(owner, "libc.so.6") != 0)
+        return;
+    void *sample = __libc_malloc(1);
+    heap_begin(sample);
+    __libc_free(sample);
 }
 
 static bool is_cudas(size_t bytes) {
@@ -57,11 +64,15 @@ __attribute__((cold)) static bool check_release(const char *function, const void
     return is_hosts;
 }
 
-__attribute__((hot)) REPLACE(void *, malloc, (size_t bytes)) {
+__attribute__((noinline)) static void *allocate(size_t bytes) {
     __auto_type next = NEXT(malloc);
     if (!is_plain_heap)
         return next ? next(bytes) : NULL;
     return adopt(next(padded(bytes)), bytes);
+}
+
+__attribute__((hot)) REPLACE(void *, malloc, (size_t bytes)) {
+    return heap_ignores_size(bytes) && !thread_role.in_call ? __libc_malloc(bytes) : allocate(bytes);
 }
 
 REPLACE(void *, calloc, (size_t count, size_t size)) {
@@ -133,16 +144,32 @@ __attribute__((cold)) static void end_loans(void *block) {
     }
 }
 
+static bool may_be_held(void) {
+    return atomic_load_explicit(&process.has_resources, memory_order_relaxed) && thread_role.runs_main &&
+           !thread_role.in_call;
+}
+
+static bool has_loans(void) {
+    return atomic_load_explicit(&loan_count, memory_order_relaxed);
+}
+
 static void *retire(void *block) {
-    if (atomic_load_explicit(&loan_count, memory_order_relaxed) && !thread_role.in_call)
+    if (has_loans() && !thread_role.in_call)
         end_loans(block);
-    bool may_be_held = thread_role.runs_main && !thread_role.in_call &&
-                       atomic_load_explicit(&process.has_resources, memory_order_relaxed);
-    return heap_before_release(block, may_be_held) ? swap_if_handle(block) : block;
+    return heap_before_release(block, may_be_held()) ? swap_if_handle(block) : block;
+}
+
+__attribute__((noinline)) static void release(void *block, const void *caller) {
+    __auto_type next = NEXT(free);
+    if (next && (!memory_may_be_tracked((uintptr_t)block) || check_release("free", block, caller)))
+        next(is_plain_heap ? retire(block) : block);
 }
 
 __attribute__((hot)) REPLACE(void, free, (void *block)) {
-    __auto_type next = NEXT(free);
-    if (block && next && (!memory_may_be_tracked((uintptr_t)block) || check_release("free", block, CALLER)))
-        next(is_plain_heap ? retire(block) : block);
+    if (!block)
+        return;
+    if (!memory_may_be_tracked((uintptr_t)block) && !has_loans() && !may_be_held() && heap_ignores_block(block))
+        __libc_free(block);
+    else
+        release(block, CALLER);
 }

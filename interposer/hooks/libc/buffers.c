@@ -28,7 +28,7 @@ static void check(const char *function, int argument, const void *buffer, size_t
     if (tracker_memory_at((uintptr_t)buffer))
         check_host_access(&(HostAccess){function, argument, (uintptr_t)buffer, bytes, writes, 0});
     if (process.runs_python && is_system_call(function))
-        watches_exclude((uintptr_t)buffer, bytes);
+        watches_begin_system_call((uintptr_t)buffer, bytes);
     else
         watches_give_way((uintptr_t)buffer, bytes, writes);
     state_unlock();
@@ -51,7 +51,11 @@ static void check_pieces(const char *function, const struct iovec *pieces, int c
     __attribute__((cold, noinline)) static type checked_##symbol(LIST parameters, const void *caller) {                \
         checks;                                                                                                        \
         type(*next) parameters = next_##symbol ? next_##symbol : next_libc_function(&next_##symbol, #symbol);          \
-        return next arguments;                                                                                         \
+        if (!process.runs_python || !is_system_call(#symbol))                                                          \
+            return next arguments;                                                                                     \
+        type result = next arguments;                                                                                  \
+        watches_end_system_call();                                                                                     \
+        return result;                                                                                                 \
     }                                                                                                                  \
     __attribute__((hot)) REPLACE(type, symbol, parameters) {                                                           \
         type(*next) parameters = atomic_load_explicit(&next_##symbol, memory_order_relaxed);                           \

@@ -93,7 +93,7 @@ static void explain_unreported_call(const ucontext_t *context) {
 /* Virtual machines and garbage collectors fault on purpose, and often. */
 static void explain(uintptr_t address, const ucontext_t *context) {
     Thread *thread = thread_known();
-    Call *call = thread && thread_role.in_call ? &thread->call : NULL;
+    Call *call = thread && thread_role.in_call && !thread->call.has_returned ? &thread->call : NULL;
     if (state_is_mine() || !(memory_may_be_tracked(address) || call || (thread && thread->failed_allocation.status)))
         return;
     int saved_errno = errno;

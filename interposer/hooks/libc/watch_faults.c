@@ -19,7 +19,7 @@ static bool judge(HostAccess *access, const ucontext_t *context) {
     access->stack = channel_stack_of_fault(context);
     state_lock();
     const Access *copy = watches_conflict(access->address, 1, access->writes);
-    bool has_line = channel_stack_has_python(access->stack);
+    bool has_line = channel_stack_python_part(access->stack);
     if (copy && !has_line && !thread_role.is_drivers && waits++ < PATIENCE)
         return false;
     waits = 0;

@@ -3,6 +3,7 @@
 
 #include "interposer/checks/checks.h"
 #include "interposer/state/deferred.h"
+#include "interposer/state/process.h"
 #include "interposer/state/threads.h"
 #include "interposer/state/touches.h"
 #include "interposer/state/tracker.h"
@@ -78,10 +79,43 @@ static void a_graph_needs_its_inputs_but_not_its_temporaries(void **unused) {
 static void a_deferred_block_is_there_when_a_call_needs_it(void **unused) {
     (void)unused;
     Word arena = device_memory(0, SLOT_BYTES);
+    process.skips_operators = true;
     assert_true(deferred_add(arena, SLOT_BYTES) && deferred_release(arena) && deferred_add(arena, BLOCK));
     CALL(cudaMemset, arena, 0, BLOCK + 1);
     assert_found(RULE_COPY_OUT_OF_BOUNDS, "only 1024");
     assert_false(deferred_release(arena));
+    assert_true(deferred_add(arena + BLOCK, BLOCK));
+    CALL(cudaMemset, arena + BLOCK + 8, 0, BLOCK);
+    assert_found(RULE_COPY_OUT_OF_BOUNDS, "only 1016");
+    process.skips_operators = false;
+}
+
+static void a_late_stream_races_with_what_skipped_operators_made(void **unused) {
+    (void)unused;
+    Word ready = device_memory(0, SLOT_BYTES), result = ready + BLOCK, spare = result + BLOCK,
+         unused_yet = spare + BLOCK;
+    process.skips_operators = true;
+    assert_true(deferred_add(ready, BLOCK));
+    launch(&opaque, 1, LEGACY, cudaSuccess, WORDS(0));
+    CALL(cudaDeviceSynchronize, 0);
+    assert_true(deferred_add(result, BLOCK) && deferred_add(spare, BLOCK));
+    launch(&opaque, 1, LEGACY, cudaSuccess, WORDS(0));
+    assert_true(deferred_add(unused_yet, BLOCK));
+    process.skips_operators = false;
+
+    Word side = new_stream(cudaStreamNonBlocking), event = new_event();
+    operate(side, reads(ready, BLOCK));
+    operate(side, reads(unused_yet, BLOCK));
+    operate(side, writes(spare, 8));
+    operate(side, reads(spare, BLOCK));
+    operate(LEGACY, reads(result, BLOCK));
+    assert_silent();
+    operate(side, reads(result, BLOCK));
+    assert_found(RULE_STREAM_RACE, "op reads");
+    CALL(cudaEventRecord, event, LEGACY);
+    CALL(cudaStreamWaitEvent, side, event, 0);
+    operate(side, reads(result, BLOCK));
+    assert_silent();
 }
 
 static unsigned below(unsigned limit) {
@@ -127,7 +161,9 @@ int main(void) {
         cmocka_unit_test_setup(a_kernel_writes_the_block_that_was_made_for_it, reset_devices),
         cmocka_unit_test_setup(a_graph_needs_its_inputs_but_not_its_temporaries, reset_devices),
         cmocka_unit_test_setup(a_deferred_block_is_there_when_a_call_needs_it, reset_devices),
+        cmocka_unit_test_setup(a_late_stream_races_with_what_skipped_operators_made, reset_devices),
         cmocka_unit_test(views_meet_only_if_they_share_a_byte),
     };
+    process.runs_python = true;
     return cmocka_run_group_tests(tests, set_up_harness, NULL);
 }

@@ -3,8 +3,10 @@
 #include "interposer/hooks/calls.h"
 #include "interposer/hooks/entries.h"
 #include "interposer/hooks/lifecycle.h"
+#include "interposer/hooks/shortcuts.h"
 #include "interposer/state/driver.h"
-#include "interposer/state/process.h"
+#include "interposer/state/lock.h"
+#include "interposer/state/tracker.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -13,6 +15,7 @@
 static char *device_space;
 static _Atomic Word last_handle = 0x1000;
 static _Thread_local Findings findings;
+_Thread_local int shortcuts_taken;
 
 const ChannelSettings *channel_settings(void) {
     static const ChannelSettings settings = {.active = true};
@@ -59,6 +62,10 @@ void channel_enter(const ApiFunction *function) {
     (void)function;
 }
 
+void channel_count(ChannelCounter counter, uint64_t amount) {
+    (void)counter, (void)amount;
+}
+
 void channel_leave(void) {
 }
 
@@ -79,8 +86,9 @@ void lifecycle_connect(void) {
 }
 
 void lifecycle_start(StackId first_call) {
-    (void)first_call;
-    process.started = true;
+    state_lock();
+    tracker_start(first_call);
+    state_unlock();
 }
 
 void lifecycle_note_activity(void) {
@@ -93,8 +101,8 @@ StackId channel_stack_of_python(void) {
     return 0;
 }
 
-bool channel_stack_has_python(StackId stack) {
-    return stack != 0;
+StackId channel_stack_python_part(StackId stack) {
+    return stack;
 }
 
 bool channel_stack_has_file(StackId stack, const char *part) {
@@ -109,12 +117,20 @@ Findings take_findings(void) {
 }
 
 void call_by_name(const char *name, int status, const Word *arguments) {
-    Entry entry;
+    static _Thread_local Entry described;
+    const Entry *entry = &described;
     _Alignas(Word) char record[256] = {0};
-    assert_true(entry_describe(&entry, name, 0));
-    for (int i = 0; i < entry.parameter_count; i++)
-        memcpy(record + entry.offsets[i], &arguments[i], sizeof *arguments);
-    Call *call = call_open(&entry, record);
+    assert_true(entry_describe(&described, name, 0));
+    for (int i = 0; i < entry->parameter_count; i++)
+        memcpy(record + entry->offsets[i], &arguments[i], sizeof *arguments);
+    StackId stack = 0;
+    if (shortcut_begin_light(entry) || shortcut_begin_launch(entry, record, &stack)) {
+        shortcut_end(status);
+        shortcuts_taken++;
+        if (status == cudaSuccess)
+            return;
+    }
+    Call *call = call_open(entry, record, stack);
     if (call_lacks_kernel(call))
         call_learn_kernel(call, call->launch.key, NULL);
     call_begin(call);
@@ -158,7 +174,7 @@ static int kernel_parameter(uintptr_t kernel, size_t index, size_t *offset, size
 }
 
 void launch(const FakeKernel *kernel, unsigned threads, Word stream, int status, const Word *arguments) {
-    const void *places[4];
+    static _Thread_local const void *places[4];
     for (size_t i = 0, offset, size; kernel_parameter((uintptr_t)kernel, i, &offset, &size) == cudaSuccess; i++)
         places[i] = (const char *)arguments + offset;
     FAILS(status, cuLaunchKernel, (Word)kernel, 1, 1, 1, threads, 1, 1, 0, stream, (Word)places, 0);

@@ -28,6 +28,9 @@ enum { LEGACY = 0, SLOT_BYTES = 4096, SLOTS = 1024 };
 
 void call_by_name(const char *name, int status, const Word *arguments);
 
+/* How many of the thread's calls did not go the whole path. */
+extern _Thread_local int shortcuts_taken;
+
 /* An address that the host cannot read, as device memory is. */
 Word slot_address(int slot);
 Word device_memory(int slot, size_t bytes);
