@@ -15,7 +15,8 @@ static void check(cudaError_t status) {
     }
 }
 
-__global__ void empty(float *, const float *, int) {}
+__global__ void empty(float *, const float *, int) {
+}
 
 // Streams through its arrays, so that a checker of memory accesses has something to check.
 __global__ void scale(float *out, const float *in, int count) {
@@ -23,6 +24,8 @@ __global__ void scale(float *out, const float *in, int count) {
     if (i < count)
         out[i] = 2 * in[i];
 }
+
+static bool varies; // the size of its blocks, so that no launch repeats a recent one
 
 struct Lane {
     cudaStream_t stream;
@@ -38,7 +41,7 @@ struct Lane {
     void launch(long times) const {
         for (long i = 0; i < times; i++) {
             if (count == 1)
-                empty<<<1, 1, 0, stream>>>(out, in, count);
+                empty<<<1, varies ? 1 + i % 1024 : 1, 0, stream>>>(out, in, count);
             else
                 scale<<<count / 256, 256, 0, stream>>>(out, in, count);
         }
@@ -113,7 +116,8 @@ static double bytes_per_allocation(long count) {
 int main(int count, char **arguments) {
     std::string workload = count > 1 ? arguments[1] : "start";
     long size = count > 2 ? atol(arguments[2]) : 0;
-    if (workload == "empty")
+    varies = workload == "varied";
+    if (workload == "empty" || varies)
         serve_turns(1, 1);
     else if (workload == "threads")
         serve_turns(16, 1);

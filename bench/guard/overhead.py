@@ -31,10 +31,16 @@ class Player:
         self.count = count
         self.times: list[float] = []
 
-    def take_turn(self) -> None:
-        assert self.process.stdout
+    def begin_turn(self) -> None:
         print(self.count, file=self.process.stdin, flush=True)
+
+    def end_turn(self) -> None:
+        assert self.process.stdout
         self.times.append(float(self.process.stdout.readline()))
+
+    def take_turn(self) -> None:
+        self.begin_turn()
+        self.end_turn()
 
     def finish(self) -> None:
         self.process.communicate()
@@ -45,7 +51,10 @@ class Player:
 def play(teams: list[list[Player]], turns: int) -> list[float]:
     """Each team's median."""
     players = [team[i] for i in range(max(map(len, teams))) for team in teams if i < len(team)]
-    for _ in range(WARM_TURNS + turns):
+    for half in (Player.begin_turn, Player.end_turn):  # all start CUDA at once
+        for player in players:
+            half(player)
+    for _ in range(WARM_TURNS - 1 + turns):
         for player in players:
             player.take_turn()
     for player in players:
@@ -59,7 +68,7 @@ def compare(label: str, command: Command, count: int, guard: Command, args: argp
         sanitizer = TORCH_SANITIZER if command[0] == sys.executable else SANITIZER
         teams.append([Player(sanitizer + command, max(count // SANITIZER_SHARE, 2))])
     plain, guarded, *peer = play(teams, args.turns)
-    return f"| {label} | {plain:.2f} us | {guarded / plain:.2f}x | {f'{peer[0] / plain:.1f}x' if peer else ''} |"
+    return f"| {label} | {plain:.2f} us | {guarded / plain:.3f}x | {f'{peer[0] / plain:.2f}x' if peer else ''} |"
 
 
 def numbers(command: Command) -> list[float]:
@@ -103,7 +112,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cudaguard")
     parser.add_argument(
-        "workloads", nargs="*", help="empty, shared, threads, busy, small, large, streams, start, memory"
+        "workloads", nargs="*", help="empty, shared, varied, threads, busy, small, large, streams, start, memory"
     )
     parser.add_argument("--processes", type=int, default=3, help="plain ones, and as many guarded")
     parser.add_argument("--turns", type=int, default=11)
@@ -118,6 +127,7 @@ def main() -> None:
             "shared": lambda: compare(
                 "the same, shared cudart", [build(folder, "shared"), "empty"], 16_000, guard, args
             ),
+            "varied": lambda: compare("the same, never repeating", [loops, "varied"], 16_000, guard, args),
             "threads": lambda: compare("the same, 16 threads", [loops, "threads"], 16_000, guard, args),
             "busy": lambda: compare("kernel that streams 150 MB", [loops, "busy"], 400, guard, args),
             "small": lambda: compare("small PyTorch training step", [*training, "small"], 60, guard, args),
