@@ -11,6 +11,7 @@ from guarded import HERE, guarded, needs_gpu
 
 pytestmark = needs_gpu
 FOLDER = HERE / "frameworks"
+TORCHRUN = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2"]
 MARKED = [*sorted(FOLDER.glob("*_scenarios.py")), *sorted(FOLDER.glob("*/*.py"))]
 
 
@@ -50,3 +51,29 @@ def test_other_allocators_raise_no_false_alarm(cudaguard, setting):
     command = command_for(FOLDER / "torch_workload.py")
     outcome = guarded(cudaguard, *command, env=os.environ | {"PYTORCH_CUDA_ALLOC_CONF": setting})
     assert (outcome.status, outcome.failures) == (0, set()), outcome.errors
+
+
+@pytest.mark.parametrize("workers", ["0", "2"])
+def test_pytest_fails_the_tests_with_bugs(cudaguard, workers):
+    python, suite = command_for(FOLDER / "suite.py")
+    options = ["--noconftest", "-p", "no:cacheprovider", "-rf", "-n", workers]
+    outcome = guarded(cudaguard, "--", python, "-m", "pytest", *options, suite)
+    failed = sorted(re.findall(r"^FAILED \S+::(\S+)", outcome.output, re.MULTILINE))
+    assert failed == ["test_buggy_download", "test_buggy_stream[1]", "test_buggy_stream[2]"], outcome.output
+    assert (outcome.status, outcome.failures, "3 passed" in outcome.output) == (1, marked_in(suite), True)
+    assert all(finding["run"]["test"].split("::")[1] in failed for finding in outcome.findings)
+
+
+def test_one_report_covers_ranks_and_workers(cudaguard):
+    python, program = command_for(FOLDER / "ranks.py")
+    outcome = guarded(cudaguard, "--error-exitcode", 0, python, *TORCHRUN, program)
+    assert (outcome.status, outcome.summary["complete"]) == (0, True), outcome.errors
+    assert outcome.failures == marked_in(program)
+    assert [finding["run"]["rank"] for finding in outcome.findings if finding["rule"] == "missing-sync"] == [1]
+
+
+def test_collectives_between_ranks(cudaguard):
+    python, program = command_for(FOLDER / "collectives.py")
+    outcome = guarded(cudaguard, "--error-exitcode", 0, python, *TORCHRUN, program)
+    assert (outcome.status, outcome.summary["complete"]) == (0, True), outcome.errors
+    assert outcome.failures == marked_in(program)
