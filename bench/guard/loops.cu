@@ -25,23 +25,24 @@ __global__ void scale(float *out, const float *in, int count) {
         out[i] = 2 * in[i];
 }
 
-static bool varies; // the size of its blocks, so that no launch repeats a recent one
-
 struct Lane {
     cudaStream_t stream;
     float *out, *in;
     int count;
+    std::vector<float *> others; // take turns as the output, so that no launch repeats a recent one
 
-    explicit Lane(int count) : count(count) {
+    explicit Lane(int count, int other_count = 0) : count(count), others(other_count) {
         check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
         check(cudaMalloc(&out, count * sizeof(float)));
         check(cudaMalloc(&in, count * sizeof(float)));
+        for (float *&other : others)
+            check(cudaMalloc(&other, count * sizeof(float)));
     }
 
     void launch(long times) const {
         for (long i = 0; i < times; i++) {
             if (count == 1)
-                empty<<<1, varies ? 1 + i % 1024 : 1, 0, stream>>>(out, in, count);
+                empty<<<1, 1, 0, stream>>>(others.empty() ? out : others[i % others.size()], in, count);
             else
                 scale<<<count / 256, 256, 0, stream>>>(out, in, count);
         }
@@ -62,10 +63,10 @@ static double time_launches(const std::vector<Lane> &lanes, long launches) {
     return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / launches;
 }
 
-static void serve_turns(int thread_count, int elements) {
+static void serve_turns(int thread_count, int elements, int other_outputs = 0) {
     std::vector<Lane> lanes;
     for (int i = 0; i < thread_count; i++)
-        lanes.emplace_back(elements);
+        lanes.emplace_back(elements, other_outputs);
     for (long launches; scanf("%ld", &launches) == 1; fflush(stdout))
         printf("%f\n", time_launches(lanes, launches));
 }
@@ -116,9 +117,10 @@ static double bytes_per_allocation(long count) {
 int main(int count, char **arguments) {
     std::string workload = count > 1 ? arguments[1] : "start";
     long size = count > 2 ? atol(arguments[2]) : 0;
-    varies = workload == "varied";
-    if (workload == "empty" || varies)
+    if (workload == "empty")
         serve_turns(1, 1);
+    else if (workload == "varied")
+        serve_turns(1, 1, 16);
     else if (workload == "threads")
         serve_turns(16, 1);
     else if (workload == "busy")

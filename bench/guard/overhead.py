@@ -127,7 +127,7 @@ def main() -> None:
             "shared": lambda: compare(
                 "the same, shared cudart", [build(folder, "shared"), "empty"], 16_000, guard, args
             ),
-            "varied": lambda: compare("the same, never repeating", [loops, "varied"], 16_000, guard, args),
+            "varied": lambda: compare("the same, on 16 buffers in turn", [loops, "varied"], 16_000, guard, args),
             "threads": lambda: compare("the same, 16 threads", [loops, "threads"], 16_000, guard, args),
             "busy": lambda: compare("kernel that streams 150 MB", [loops, "busy"], 400, guard, args),
             "small": lambda: compare("small PyTorch training step", [*training, "small"], 60, guard, args),

@@ -114,17 +114,13 @@ static bool is_plain_config(Struct config) {
     return true;
 }
 
-static uintptr_t pointer_in(const Entry *entry, const char *record, ApiRole role) {
-    return entry->positions[role] < 0 ? 0 : load_word(record + entry->offsets[entry->positions[role]], sizeof(void *));
-}
-
 uintptr_t decode_default_stream_kernel(const Entry *entry, const void *record) {
     int config = (int)entry->positions[ARG_LAUNCH_CONFIG];
     bool is_plain = config < 0
-                        ? pointer_in(entry, record, ARG_STREAM) <= (uintptr_t)cudaStreamLegacy
+                        ? entry_pointer(entry, record, ARG_STREAM) <= (uintptr_t)cudaStreamLegacy
                         : is_plain_config((Struct){api_layout(entry->function->parameters[config].layout),
-                                                   (const char *)pointer_in(entry, record, ARG_LAUNCH_CONFIG), 0});
-    return is_plain && !entry->per_thread ? pointer_in(entry, record, ARG_KERNEL) : 0;
+                                                   (const char *)entry_pointer(entry, record, ARG_LAUNCH_CONFIG), 0});
+    return is_plain && !entry->per_thread ? entry_pointer(entry, record, ARG_KERNEL) : 0;
 }
 
 static void add_argument(Call *call, int index, uintptr_t address, size_t field) {

@@ -121,6 +121,11 @@ static inline uint64_t load_word(const char *bytes, size_t size) {
     return word;
 }
 
+/* A parameter that is an address or a handle, with no need for a Call. 0 if none has the role. */
+static inline uintptr_t entry_pointer(const Entry *entry, const char *record, ApiRole role) {
+    return entry->positions[role] < 0 ? 0 : load_word(record + entry->offsets[entry->positions[role]], sizeof(void *));
+}
+
 /* A parameter of up to 8 bytes, zero-extended. */
 static inline uint64_t call_value_at(const Call *call, int position) {
     return load_word(call->record + call->entry->offsets[position], call->entry->sizes[position]);

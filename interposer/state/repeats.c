@@ -7,15 +7,15 @@
 #include "interposer/state/tracker.h"
 
 /* A loop that swaps its buffers launches in a few ways from one stack. */
-enum { LAUNCHES_KEPT = 32, WAYS_FROM_A_STACK = 4, RECORD_WORDS = 9, ARGUMENT_WORDS = 32, USES_KEPT = 12 };
+enum { LAUNCHES_KEPT = 32, SITE_BITS = 6, WAYS_FROM_A_STACK = 4, ARGUMENT_WORDS = 32, USES_KEPT = 12 };
 enum { WORD = sizeof(uint64_t) };
 
 typedef struct {
     const Entry *entry;
     Timeline *timeline;
     Launch launch;
-    int record_words, argument_words, use_count;
-    uint64_t record[RECORD_WORDS];
+    uintptr_t stream;
+    int argument_words, use_count;
     Use uses[USES_KEPT];
     struct {
         uintptr_t start, end;
@@ -23,11 +23,18 @@ typedef struct {
     uint64_t arguments[ARGUMENT_WORDS]; /* each at its offset */
 } Repeat;
 
+typedef struct {
+    uint64_t era;
+    StackId stack;
+    uint8_t count, ways[WAYS_FROM_A_STACK];
+    bool is_given_up; /* it launches in more ways than are kept */
+} Site;
+
 struct Repeats {
-    uint64_t version;
+    uint64_t version, era; /* which counts the versions that it has held */
     unsigned kernels_epoch;
     int count;
-    StackId stacks[LAUNCHES_KEPT];
+    Site sites[1 << SITE_BITS];
     Repeat launches[LAUNCHES_KEPT];
 };
 
@@ -36,17 +43,9 @@ bool repeats_are_kept(const Entry *entry) {
     return !process.runs_python && !entry->has_structs;
 }
 
-static int words_for(size_t bytes) {
-    return (int)((bytes + WORD - 1) / WORD);
-}
-
-static int record_words(const Entry *entry) {
-    return words_for((size_t)entry->offsets[entry->parameter_count - 1] + entry->sizes[entry->parameter_count - 1]);
-}
-
 static int argument_words(const Kernel *kernel) {
     const KernelParameter *end = kernel->parameters + kernel->parameter_count;
-    return kernel->parameter_count ? words_for((size_t)end[-1].offset + end[-1].size) : 0;
+    return kernel->parameter_count ? (end[-1].offset + end[-1].size + WORD - 1) / WORD : 0;
 }
 
 /* What the host's memory holds, or whether it is mapped, may change with no call. */
@@ -69,25 +68,39 @@ static bool is_clean(const Call *call) {
 
 static bool fits(const Call *call) {
     return !call->launch.packed && launch_argument_count(&call->launch) == call->launch.kernel->parameter_count &&
-           call->use_count <= USES_KEPT && record_words(call->entry) <= RECORD_WORDS &&
-           argument_words(call->launch.kernel) <= ARGUMENT_WORDS;
+           call->use_count <= USES_KEPT && argument_words(call->launch.kernel) <= ARGUMENT_WORDS;
 }
 
 static bool are_current(const Repeats *repeats) {
     return repeats->version == state_version() && repeats->kernels_epoch == kernels_epoch();
 }
 
+static Site *site_of(Repeats *repeats, StackId stack) {
+    return &repeats->sites[stack * 2654435761U >> (32 - SITE_BITS)];
+}
+
+static bool is_for(const Site *site, const Repeats *repeats, StackId stack) {
+    return site->stack == stack && site->era == repeats->era;
+}
+
+/* The first launch from a stack is not kept: many a loop changes the state before it comes round. */
 static Repeat *make_room(Thread *thread, StackId stack) {
     Repeats *repeats = thread->repeats = thread->repeats ? thread->repeats : storage_take(sizeof *repeats);
-    repeats->count = are_current(repeats) ? repeats->count : 0;
-    repeats->version = state_version();
-    repeats->kernels_epoch = kernels_epoch();
-    int ways = 0;
-    for (int i = 0; i < repeats->count; i++)
-        ways += repeats->stacks[i] == stack;
-    if (ways == WAYS_FROM_A_STACK || repeats->count == LAUNCHES_KEPT)
+    if (!are_current(repeats)) {
+        repeats->version = state_version();
+        repeats->kernels_epoch = kernels_epoch();
+        repeats->era++;
+        repeats->count = 0;
+    }
+    Site *site = site_of(repeats, stack);
+    if (!is_for(site, repeats, stack)) {
+        *site = (Site){.era = repeats->era, .stack = stack};
         return NULL;
-    repeats->stacks[repeats->count] = stack;
+    }
+    site->is_given_up = site->count == WAYS_FROM_A_STACK;
+    if (site->is_given_up || repeats->count == LAUNCHES_KEPT)
+        return NULL;
+    site->ways[site->count++] = (uint8_t)repeats->count;
     return &repeats->launches[repeats->count++];
 }
 
@@ -95,11 +108,18 @@ static bool is_struct(const KernelParameter *parameter) {
     return parameter->kind == PARAMETER_OPAQUE || parameter->kind >= PARAMETER_ARRAY;
 }
 
+/* The usual sizes are spelled out so that they compile to one move. */
 static void copy_arguments(Repeat *repeat) {
-    const Kernel *kernel = repeat->launch.kernel;
-    for (int i = 0; i < kernel->parameter_count; i++)
-        memcpy((char *)repeat->arguments + kernel->parameters[i].offset, repeat->launch.arguments[i],
-               kernel->parameters[i].size);
+    for (int i = 0; i < repeat->launch.kernel->parameter_count; i++) {
+        const KernelParameter *parameter = &repeat->launch.kernel->parameters[i];
+        char *kept = (char *)repeat->arguments + parameter->offset;
+        if (parameter->size == WORD)
+            memcpy(kept, repeat->launch.arguments[i], WORD);
+        else if (parameter->size == sizeof(int))
+            memcpy(kept, repeat->launch.arguments[i], sizeof(int));
+        else
+            memcpy(kept, repeat->launch.arguments[i], parameter->size);
+    }
 }
 
 static void describe(Repeat *repeat, const Call *call) {
@@ -107,8 +127,7 @@ static void describe(Repeat *repeat, const Call *call) {
     repeat->entry = call->entry;
     repeat->timeline = call->timeline;
     repeat->launch = call->launch;
-    repeat->record_words = record_words(call->entry);
-    memcpy(repeat->record, call->record, (size_t)repeat->record_words * WORD);
+    repeat->stream = call->stream_value;
     repeat->argument_words = argument_words(kernel);
     copy_arguments(repeat);
     repeat->use_count = call->use_count;
@@ -155,14 +174,24 @@ static bool stays_in_allocations(const Repeat *repeat) {
     return true;
 }
 
-/* The record holds the address of the arguments, so it comes first. No check looks at a real number. */
+static const char *extents_in(const Entry *entry, const char *record, ApiRole role) {
+    return record + entry->offsets[entry->positions[role]];
+}
+
+/* No check looks at a real number. */
 static Likeness compare(const Repeat *repeat, const Entry *entry, const char *record) {
-    if (repeat->entry != entry || !are_equal((const char *)repeat->record, record, (size_t)repeat->record_words * WORD))
+    const Launch *launch = &repeat->launch;
+    if (repeat->entry != entry || entry_pointer(entry, record, ARG_KERNEL) != launch->key ||
+        entry_pointer(entry, record, ARG_STREAM) != repeat->stream ||
+        entry_pointer(entry, record, ARG_KERNEL_ARGUMENTS) != (uintptr_t)launch->arguments)
         return UNLIKE;
-    bool is_same = true;
-    for (int i = 0; i < repeat->launch.kernel->parameter_count; i++) {
-        const KernelParameter *parameter = &repeat->launch.kernel->parameters[i];
-        const char *old = (const char *)repeat->arguments + parameter->offset, *now = repeat->launch.arguments[i];
+    bool is_same = are_equal(extents_in(entry, record, ARG_GRID), (const char *)launch->grid, sizeof launch->grid) &&
+                   are_equal(extents_in(entry, record, ARG_BLOCK), (const char *)launch->block, sizeof launch->block);
+    if (!launch->arguments) /* it has no parameters */
+        return SAME;
+    for (int i = 0; i < launch->kernel->parameter_count; i++) {
+        const KernelParameter *parameter = &launch->kernel->parameters[i];
+        const char *old = (const char *)repeat->arguments + parameter->offset, *now = launch->arguments[i];
         bool is_equal = parameter->size <= WORD ? load_word(old, parameter->size) == load_word(now, parameter->size)
                                                 : are_equal(old, now, parameter->size);
         if (!is_equal && is_struct(parameter))
@@ -172,8 +201,10 @@ static Likeness compare(const Repeat *repeat, const Entry *entry, const char *re
     return is_same ? SAME : stays_in_allocations(repeat) ? SIMILAR : UNLIKE;
 }
 
-/* Other integers and offsets change only how far the kernel is taken to reach. */
-__attribute__((noinline)) static void adapt(Repeat *repeat) {
+/* Other sizes, integers and offsets change only how far the kernel is taken to reach. */
+__attribute__((noinline)) static void adapt(Repeat *repeat, const char *record) {
+    memcpy(repeat->launch.grid, extents_in(repeat->entry, record, ARG_GRID), sizeof repeat->launch.grid);
+    memcpy(repeat->launch.block, extents_in(repeat->entry, record, ARG_BLOCK), sizeof repeat->launch.block);
     Integers integers = integers_of(&repeat->launch);
     for (Use *use = repeat->uses; use < repeat->uses + repeat->use_count; use++) {
         use->touch.address = address_now(repeat, use);
@@ -211,15 +242,19 @@ static bool submit(const Thread *thread, const Repeat *repeat, StackId stack) {
 __attribute__((hot, flatten, noinline)) bool repeats_submit(Thread *thread, const Entry *entry, const void *record,
                                                             StackId stack) {
     Repeats *repeats = thread->repeats;
-    for (int i = 0, count = repeats && are_current(repeats) ? repeats->count : 0; i < count; i++) {
-        Likeness likeness = repeats->stacks[i] == stack ? compare(&repeats->launches[i], entry, record) : UNLIKE;
+    const Site *site = repeats && are_current(repeats) ? site_of(repeats, stack) : NULL;
+    if (!site || !is_for(site, repeats, stack) || site->is_given_up)
+        return false;
+    for (int i = 0; i < site->count; i++) {
+        Repeat *repeat = &repeats->launches[site->ways[i]];
+        Likeness likeness = compare(repeat, entry, record);
         if (likeness == UNLIKE)
             continue;
         state_lock();
         bool is_valid = are_current(repeats);
         if (is_valid && likeness == SIMILAR)
-            adapt(&repeats->launches[i]);
-        bool is_submitted = is_valid && submit(thread, &repeats->launches[i], stack);
+            adapt(repeat, record);
+        bool is_submitted = is_valid && submit(thread, repeat, stack);
         state_unlock_unchanged();
         return is_submitted;
     }

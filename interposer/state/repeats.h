@@ -1,8 +1,9 @@
 /* The launches that a thread has lately made, and in which the checks found nothing.
  *
  * Such a launch changes only the order of work and who has accessed what, and so leaves the state's version as it is.
- * While that lasts, a launch from the same stack, with the same configuration and pointers into the same allocations,
- * would be judged alike, unless it now races. So its accesses are entered from here, if they surely do not. */
+ * While that lasts, a launch of the same kernel from the same stack, in the same stream and with pointers into the same
+ * allocations, would be judged alike, unless it now races. So its accesses are entered from here, if they surely do
+ * not. */
 #ifndef INTERPOSER_STATE_REPEATS_H
 #define INTERPOSER_STATE_REPEATS_H
 

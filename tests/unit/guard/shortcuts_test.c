@@ -18,7 +18,7 @@ TEST(a_loop_that_swaps_its_buffers_repeats) {
         launch(&copy, ELEMENTS, LEGACY, cudaSuccess, WORDS(buffers[turn % 2], buffers[1 - turn % 2] + turn, turn));
         launch(&scale, ELEMENTS, LEGACY, cudaSuccess, WORDS(buffers[0], turn));
     }
-    assert_in_range(shortcuts_taken, 14, 17);
+    assert_in_range(shortcuts_taken, 14, 16);
     assert_silent();
     CALL(cudaFree, buffers[0]);
     launch(&scale, ELEMENTS, LEGACY, cudaSuccess, WORDS(buffers[0], 0));
@@ -27,7 +27,7 @@ TEST(a_loop_that_swaps_its_buffers_repeats) {
 
 TEST(a_repeat_that_fails_is_judged) {
     Word buffer = device_memory(0, BYTES);
-    for (int turn = 0; turn < 3; turn++)
+    for (int turn = 0; turn < 4; turn++)
         launch(&scale, ELEMENTS, LEGACY, cudaSuccess, WORDS(buffer, 0));
     shortcuts_taken = 0;
     launch(&scale, ELEMENTS, LEGACY, cudaErrorIllegalAddress, WORDS(buffer, 0));
@@ -70,7 +70,7 @@ static void play(bool with_shortcuts, int verdicts[STEPS]) {
         Word stream = streams[*choice % STREAMS], to = slot_address((int)(*choice / STREAMS % BUFFERS));
         Word from = slot_address((int)(*choice / STREAMS / BUFFERS));
         if (below(8))
-            launch(&copy, ELEMENTS / 4, stream, cudaSuccess,
+            launch(&copy, ELEMENTS >> below(3), stream, cudaSuccess,
                    WORDS(to + below(2) * below(5) * BYTES / 4, from, ELEMENTS >> below(3)));
         else
             disturb(streams[below(STREAMS)], event, (int)below(BUFFERS));

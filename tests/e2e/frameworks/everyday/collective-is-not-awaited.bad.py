@@ -6,7 +6,8 @@ from torch import distributed
 
 distributed.init_process_group("nccl", f"file://{tempfile.mkdtemp()}/store", rank=0, world_size=1)
 shard, whole = torch.randn(1 << 16, device="cuda"), torch.empty(1 << 16, device="cuda")
-work = distributed.all_gather_into_tensor(whole, shard, async_op=True)
-total = whole.sum()  # expect: stream-race
-work.wait()
+for _ in range(3):  # the watchdog may see one end in time
+    work = distributed.all_gather_into_tensor(whole, shard, async_op=True)
+    total = whole.sum()  # expect: stream-race
+    work.wait()
 distributed.destroy_process_group()
