@@ -4,10 +4,10 @@
 
 #include <string.h>
 
-enum { LAUNCHES_KEPT = 32, CACHE_LINE_BYTES = 64 };
+enum { LAUNCHES_KEPT = 32 };
 
 static PastLaunch launches[LAUNCHES_KEPT];
-static uint64_t launch_count;
+static _Alignas(CACHE_LINE_BYTES) uint64_t launch_count;
 
 static size_t keep_arguments(uintptr_t *words, const Launch *launch) {
     size_t end = 0, room = LAUNCH_WORDS * sizeof *words;

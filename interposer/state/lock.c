@@ -13,8 +13,8 @@
 enum { FREE, HELD, AWAITED };
 enum { SPINS = 200 };
 
-static _Alignas(64) atomic_int word;
-static _Atomic uint64_t version;
+static _Alignas(CACHE_LINE_BYTES) atomic_int word;
+static _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t version;
 static THREAD_LOCAL bool is_mine;
 
 /* A program's ThreadSanitizer sees the C library touch the state but not this lock, and would report a race. */

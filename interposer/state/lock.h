@@ -9,6 +9,9 @@
 /* Reaching such a variable calls nothing, so hooks of malloc and signal handlers may use it. */
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
+/* What each call writes gets a line of its own, apart from what the hooks of other threads read. */
+enum { CACHE_LINE_BYTES = 64 };
+
 void state_lock(void);
 void state_unlock(void);
 /* The version changes whenever the lock is let go, except by this. See repeats.h. */

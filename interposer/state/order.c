@@ -1,5 +1,6 @@
 #include "interposer/state/order.h"
 
+#include "interposer/state/lock.h"
 #include "interposer/state/storage.h"
 
 #include <stdatomic.h>
@@ -7,7 +8,7 @@
 /* A retired timeline is reused, and its work forgotten, only when this many more have been retired. */
 enum { RETIRED_KEPT = 64 };
 
-static _Atomic uint64_t last_ticket;
+static _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t last_ticket;
 static uint64_t fence, completed_fence;
 static Timeline *timelines, *oldest_retired, *newest_retired;
 static int retired_count;

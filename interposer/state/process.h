@@ -2,6 +2,7 @@
 #ifndef INTERPOSER_STATE_PROCESS_H
 #define INTERPOSER_STATE_PROCESS_H
 
+#include "interposer/state/lock.h"
 #include "interposer/state/order.h"
 #include "interposer/state/resource.h"
 
@@ -39,12 +40,13 @@ typedef struct {
     bool graphs_were_edited;
     bool capture_was_broken;
 
-    uint64_t work;             /* how many kernels, copies and graphs have been queued */
     atomic_bool has_streams;   /* that no library made for itself */
     atomic_bool has_resources; /* that the program's own code made, and so may leak */
     atomic_bool runs_python;
     atomic_bool skips_operators; /* PyTorch's kernels are not looked into, while there is one stream */
-    Moment last_skipped;         /* the last launch of that time */
+
+    _Alignas(CACHE_LINE_BYTES) uint64_t work; /* how many kernels, copies and graphs have been queued */
+    Moment last_skipped;                      /* the last launch while operators were skipped */
     StackId last_skipped_at;
 
     int unselected_count;
