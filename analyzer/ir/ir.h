@@ -377,6 +377,13 @@ static inline bool ir_unread_holds(const IrUnread *unread, const char *file, uin
     return file == unread->location.file && line >= unread->location.line && line <= unread->last_line;
 }
 
+static inline bool ir_unit_loses_code(const IrUnit *unit) {
+    for (uint32_t i = 0; i < unit->gap_count; i++)
+        if (unit->gaps[i].loses_code)
+            return true;
+    return false;
+}
+
 /* Declares `block` and `at`. */
 #define FOR_EACH_INSTRUCTION(at, function)                                                                             \
     for (const IrBlock *block = (function)->blocks; block < (function)->blocks + (function)->block_count; block++)     \

@@ -104,6 +104,7 @@ def test_a_template_for_which_no_instance_can_be_guessed_is_a_gap(tree):
     [
         "template <class T> void f() { if constexpr (sizeof(T) == 8) {\nCALL } }\nvoid g() { f<int>(); }",
         "auto f = [](auto) {\nCALL };",
+        'auto f = [](auto) {\nCALL };\n#include "absent.h"\n',
         "#define DEBUG_ONLY(x)\nvoid f() { DEBUG_ONLY(CALL) }",
     ],
 )

@@ -34,7 +34,9 @@ static bool may_begin_call(const Lexer *previous) {
 }
 
 void discarded_add_calls(Translation *t, const GPtrArray *files) {
-    for (guint f = 0; f < files->len && !t->errors->len; f++) {
+    if (ir_unit_loses_code(t->unit)) /* which is a gap already, and explains what is missing */
+        return;
+    for (guint f = 0; f < files->len; f++) {
         SourceFile *file = files->pdata[f];
         if (!source_mentions_cuda(file))
             continue;

@@ -135,7 +135,7 @@ static bool may_have_clashed(const IrUnit *ir) {
                 return true;
     }
     static const char *const lacks[] = {"use of undeclared identifier", "no member named", "unknown type name", NULL};
-    return !misses_header && unit_loses_code(ir) &&
+    return !misses_header && ir_unit_loses_code(ir) &&
            !(ir->gaps[0].message && has_any_prefix(ir->gaps[0].message, lacks));
 }
 

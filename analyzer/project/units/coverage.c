@@ -51,7 +51,7 @@ const char *coverage_trial_variant(const char *host, const IrUnread *unread, int
 static bool judge(Hole *hole, const GPtrArray *readers, const Unit *host) {
     const IrUnread *unread = hole->unread;
     hole->fate = unread->is_template || unread->trials[0] ? HOLE_OPEN : HOLE_SHUT;
-    hole->host_is_partial = !host->is_trial && unit_loses_code(host->ir);
+    hole->host_is_partial = !host->is_trial && ir_unit_loses_code(host->ir);
     const char *own_trial =
         hole->fate == HOLE_OPEN && !unread->is_template ? coverage_trial_variant(host->variant, unread, 0) : NULL;
     for (guint i = 0; readers && i < readers->len; i++) {

@@ -133,7 +133,7 @@ void summary_add_units(Report *report, const GPtrArray *units) {
         if (!unit->ir) {
             report_add_gap(report, unit->path, "not analysed: %s", unit->failure);
             refused += !unit->variant;
-        } else if (unit->is_tentative && unit_loses_code(unit->ir)) {
+        } else if (unit->is_tentative && ir_unit_loses_code(unit->ir)) {
             report_add_gap(report, unit->path,
                            "no source includes it, and it does not fully parse on its own (%s): lint a source that "
                            "includes it, or exclude it in " CONFIG_FILE_NAME,
@@ -141,7 +141,7 @@ void summary_add_units(Report *report, const GPtrArray *units) {
             partial++;
         } else {
             record_gaps(unit->ir, headers, files);
-            partial += unit_loses_code(unit->ir) && !unit->variant;
+            partial += ir_unit_loses_code(unit->ir) && !unit->variant;
         }
     }
     report_count(report, "files", "files analysed", analysed);

@@ -92,10 +92,3 @@ void unit_relocate(Unit *unit, const char *from, const char *to) {
     for (uint32_t i = 0; i < ir->files.count; i++)
         move(&m, &ir->files.all[i]);
 }
-
-bool unit_loses_code(const IrUnit *ir) {
-    for (uint32_t i = 0; i < ir->gap_count; i++)
-        if (ir->gaps[i].loses_code)
-            return true;
-    return false;
-}

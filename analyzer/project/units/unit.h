@@ -26,6 +26,5 @@ void unit_set_bytes(Unit *unit, GBytes *bytes);
 void unit_load(Unit *unit);
 /* Rewrites the loaded unit's paths below `from`, for IR that was made in another checkout. */
 void unit_relocate(Unit *unit, const char *from, const char *to);
-bool unit_loses_code(const IrUnit *ir);
 
 #endif
