@@ -16,6 +16,7 @@ typedef struct {
     GHashTable *habits;         /* a class's name to the Habit of its public methods that launch */
     Term callers_device;        /* what cudaGetDevice gave in this root before any was selected */
     const IrLocation *way_back; /* the last call that selected that one again */
+    const IrLocation *claimed;  /* the last call in this root to be blamed */
     bool fills_carrier;         /* this root has stored that in its caller's memory */
 } Carriers;
 
@@ -148,8 +149,12 @@ static bool check_call(const Call *call) {
     const IrFunction *entry = context_root(current_site(state).context)->function;
     const FunctionInfo *info = function_info(&engine->graph, entry);
     const IrLocal *carrier = function_is_entry_point(info) ? device_parameter(engine, entry) : NULL;
-    if (!carrier)
+    Carriers *carriers = check_data(engine, &missing_device_guard);
+    /* One guard mends all the branches of a dispatch. */
+    if (!carrier ||
+        (carriers->claimed && finding_committed(engine, RULE_MISSING_DEVICE_GUARD, place_of(carriers->claimed))))
         return false;
+    carriers->claimed = current_site(state).location;
     Finding *finding = claim(state,
                              (Claim){.rule = RULE_MISSING_DEVICE_GUARD,
                                      .only_if_certain = info->effects & (EFFECT_SELECTS_DEVICE | EFFECT_MAY_SELECT)},
@@ -183,7 +188,7 @@ static void end_root(Engine *engine) {
     Carriers *carriers = check_data(engine, &missing_device_guard);
     carriers->callers_device = (Term){0};
     carriers->fills_carrier = false;
-    carriers->way_back = NULL;
+    carriers->way_back = carriers->claimed = NULL;
 }
 
 static void end(Engine *engine) {

@@ -1,5 +1,5 @@
 /* Whether an input occurs is for the callers to say. So a finding is a note, unless ordinary use is known to get there:
- * a tensor may be empty, and rows, tokens and products run into the hundred thousands. */
+ * a tensor may be empty, and rows, tokens and multiples of a batch run into the hundred thousands. */
 #include "analyzer/checks/launches/inputs.h"
 
 #include "analyzer/checks/common/describe.h"
@@ -91,6 +91,13 @@ static bool counts_many(Growth growth) {
     return false;
 }
 
+static bool multiplies_batch(Growth growth) {
+    for (int i = 0; growth.count > 1 && i < growth.count; i++)
+        if (growth.factors[i]->input == INPUT_LENGTH || is_named(growth.factors[i], "(?i)batch|bsz|^(b|bs|n)$"))
+            return true;
+    return false;
+}
+
 static Odds grid_odds(const Terms *terms, Growth growth, bool is_last_of_two) {
     if (!growth.count)
         return ODDS_NONE;
@@ -99,7 +106,7 @@ static Odds grid_odds(const Terms *terms, Growth growth, bool is_last_of_two) {
     bool counts_rows = first->input == INPUT_COUNT && divisor && divisor->input == INPUT_DIMENSION;
     bool is_long = (first->input == INPUT_LENGTH || (first->input == INPUT_WIDE && is_last_of_two)) && first->name &&
                    !is_named(first, FEW);
-    if (counts_rows || (is_whole && (is_long || growth.count > 1)) ||
+    if (counts_rows || (is_whole && (is_long || multiplies_batch(growth))) ||
         (counts_many(growth) && (growth.count > 1 || is_barely_divided(growth, GRID_DIVISOR))))
         return ODDS_LIKELY;
     return is_whole || growth.count > 1 ? ODDS_POSSIBLE : ODDS_NONE;
