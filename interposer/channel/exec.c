@@ -4,6 +4,7 @@
 #include "interposer/channel/environment.h"
 #include "interposer/channel/mute.h"
 #include "interposer/channel/run.h"
+#include "interposer/common/export.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -14,8 +15,6 @@
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-#define EXPORT __attribute__((visibility("default")))
 
 #define REPLACED(X) X(execve) X(execvpe) X(fexecve) X(posix_spawn) X(posix_spawnp) X(system) X(popen)
 #define DECLARE(name) static __typeof__(name) *next_##name;
@@ -51,44 +50,44 @@ __attribute__((noinline)) static void announce_if_mute(Executable program) {
     char *extended[environment_room(environment, additions_for(environment))];                                         \
     environment_extend(environment, additions_for(environment), extended)
 
-EXPORT int execve(const char *path, char *const arguments[], char *const environment[]) {
+VISIBLE int execve(const char *path, char *const arguments[], char *const environment[]) {
     PREPARE(extended, environment, AT_FDCWD, path, false);
     return NEXT(execve)(path, arguments, extended);
 }
 
-EXPORT int execvpe(const char *file, char *const arguments[], char *const environment[]) {
+VISIBLE int execvpe(const char *file, char *const arguments[], char *const environment[]) {
     PREPARE(extended, environment, AT_FDCWD, file, true);
     return NEXT(execvpe)(file, arguments, extended);
 }
 
-EXPORT int fexecve(int file, char *const arguments[], char *const environment[]) {
+VISIBLE int fexecve(int file, char *const arguments[], char *const environment[]) {
     PREPARE(extended, environment, file, "", false);
     return NEXT(fexecve)(file, arguments, extended);
 }
 
 /* Older C libraries lack it. */
-EXPORT int execveat(int folder, const char *path, char *const arguments[], char *const environment[], int flags) {
+VISIBLE int execveat(int folder, const char *path, char *const arguments[], char *const environment[], int flags) {
     PREPARE(extended, environment, folder, path, false);
     return (int)syscall(SYS_execveat, folder, path, arguments, extended, flags);
 }
 
-EXPORT int posix_spawn(pid_t *child, const char *path, const posix_spawn_file_actions_t *actions,
-                       const posix_spawnattr_t *attributes, char *const arguments[], char *const environment[]) {
+VISIBLE int posix_spawn(pid_t *child, const char *path, const posix_spawn_file_actions_t *actions,
+                        const posix_spawnattr_t *attributes, char *const arguments[], char *const environment[]) {
     PREPARE(extended, environment, AT_FDCWD, path, false);
     return NEXT(posix_spawn)(child, path, actions, attributes, arguments, extended);
 }
 
-EXPORT int posix_spawnp(pid_t *child, const char *file, const posix_spawn_file_actions_t *actions,
-                        const posix_spawnattr_t *attributes, char *const arguments[], char *const environment[]) {
+VISIBLE int posix_spawnp(pid_t *child, const char *file, const posix_spawn_file_actions_t *actions,
+                         const posix_spawnattr_t *attributes, char *const arguments[], char *const environment[]) {
     PREPARE(extended, environment, AT_FDCWD, file, true);
     return NEXT(posix_spawnp)(child, file, actions, attributes, arguments, extended);
 }
 
-EXPORT int execv(const char *path, char *const arguments[]) {
+VISIBLE int execv(const char *path, char *const arguments[]) {
     return execve(path, arguments, environ);
 }
 
-EXPORT int execvp(const char *file, char *const arguments[]) {
+VISIBLE int execvp(const char *file, char *const arguments[]) {
     return execvpe(file, arguments, environ);
 }
 
@@ -108,7 +107,7 @@ static int execute_list(Execute *execute, const char *file, const char *first, v
 }
 
 #define DEFINE_WITH_LIST(name, execute, ends_in_environment)                                                           \
-    EXPORT int name(const char *file, const char *first, ...) {                                                        \
+    VISIBLE int name(const char *file, const char *first, ...) {                                                       \
         va_list rest;                                                                                                  \
         va_start(rest, first);                                                                                         \
         int result = execute_list(execute, file, first, rest, ends_in_environment);                                    \
@@ -129,12 +128,12 @@ static void check_own_environment(const char *function) {
                     program_invocation_short_name, function);
 }
 
-EXPORT int system(const char *command) {
+VISIBLE int system(const char *command) {
     check_own_environment("system");
     return NEXT(system)(command);
 }
 
-EXPORT FILE *popen(const char *command, const char *mode) {
+VISIBLE FILE *popen(const char *command, const char *mode) {
     check_own_environment("popen");
     return NEXT(popen)(command, mode);
 }

@@ -3,29 +3,8 @@
 #define INTERPOSER_CHANNEL_RUN_H
 
 #include "interposer/channel/protocol.h"
-
-#include <errno.h>
-
-/* The library is loaded at start-up, so its thread-local variables need neither a call nor an allocation. */
-#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
-
-static inline void restore_errno(const int *saved) {
-    errno = *saved;
-}
-
-#define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) const int saved_errno = errno
-
-static inline uint64_t hash_word(uint64_t hash, uint64_t word) {
-    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-    return hash ^ hash >> 32;
-}
-
-static inline uint64_t hash_text(const char *text) {
-    uint64_t hash = 1;
-    while (*text)
-        hash = hash_word(hash, (unsigned char)*text++);
-    return hash;
-}
+#include "interposer/common/guest.h"
+#include "interposer/common/hash.h"
 
 /* All that a forked child must not inherit. */
 typedef struct {

@@ -5,6 +5,7 @@
 #include "interposer/channel/unwinder.h"
 
 #include "interposer/channel/run.h"
+#include "interposer/common/hash.h"
 
 #include <unwind.h>
 
@@ -69,7 +70,7 @@ void unwinder_trace(Backtrace *trace, void *const *base, size_t capacity) {
 }
 
 static _Atomic NodeId *roots_of(void *const *base) {
-    return &roots[(uintptr_t)base * UINT64_C(0x9e3779b97f4a7c15) >> (64 - ROOT_BITS)];
+    return &roots[hash_spread((uintptr_t)base) >> (64 - ROOT_BITS)];
 }
 
 /* Threads that race may add the same node twice, which does no harm. */

@@ -2,6 +2,7 @@
 #include "interposer/checks/checks.h"
 #include "interposer/checks/draft.h"
 #include "interposer/checks/words.h"
+#include "interposer/common/processor.h"
 #include "interposer/state/address_space.h"
 #include "interposer/state/driver.h"
 #include "interposer/state/globals.h"
@@ -93,7 +94,7 @@ static void report_overrun(Call *call, const Use *use, const Allocation *allocat
 
 /* No variable on the stack reaches past its function's return address. 0 if the room is not known. */
 static size_t host_room(const Touch *touch) {
-    enum { SCALAR_BYTES = 8, DEEPEST_STACK = 8 << 20 };
+    enum { SCALAR_BYTES = 8 };
     size_t room = heap_room_at(touch->address);
     if (!room)
         room = globals_room_at(touch->address);

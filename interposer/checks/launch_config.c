@@ -4,22 +4,19 @@
 #include "interposer/checks/words.h"
 #include "interposer/state/driver.h"
 #include "interposer/state/status.h"
+#include "rules/launch_limits.h"
 
 #include <cuda.h>
 #include <stdio.h>
 
-/* The same on every card that CUDA 12 supports. */
-enum { MAX_THREADS = 1024, DEFAULT_SHARED_BYTES = 48 * 1024 };
-static const unsigned max_block[3] = {1024, 1024, 64}, max_grid[3] = {INT32_MAX, 65535, 65535};
-
 #define BECAUSE(why, ...) (snprintf((why)->text, sizeof(why)->text, __VA_ARGS__) > 0)
 
-static bool breaks_extent(Phrase *why, const char *what, const unsigned extents[3], const unsigned limits[3]) {
+static bool breaks_extent(Phrase *why, const char *what, const unsigned extents[3], const int64_t limits[3]) {
     for (int axis = 0; axis < 3; axis++) {
         if (extents[axis] == 0)
             return BECAUSE(why, "its %s is empty: %c is 0", what, "xyz"[axis]);
         if (extents[axis] > limits[axis])
-            return BECAUSE(why, "its %s's %c is %u, and the limit is %u", what, "xyz"[axis], extents[axis],
+            return BECAUSE(why, "its %s's %c is %u, and the limit is %" PRId64, what, "xyz"[axis], extents[axis],
                            limits[axis]);
     }
     return false;
@@ -35,11 +32,12 @@ static bool has_shared_mode(const Launch *launch) {
 }
 
 static bool breaks_limit(Phrase *why, const Launch *launch, int status) {
-    if (breaks_extent(why, "grid", launch->grid, max_grid) || breaks_extent(why, "block", launch->block, max_block))
+    if (breaks_extent(why, "grid", launch->grid, GRID_LIMITS) ||
+        breaks_extent(why, "block", launch->block, BLOCK_LIMITS))
         return true;
     int threads = (int)(launch->block[0] * launch->block[1] * launch->block[2]);
     int most_threads = attribute(launch, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, MAX_THREADS);
-    int most_shared = attribute(launch, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, DEFAULT_SHARED_BYTES);
+    int most_shared = attribute(launch, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, DEFAULT_SHARED_LIMIT);
     if (threads > most_threads)
         return BECAUSE(why, "its block has %d threads, and %s %d", threads,
                        most_threads < MAX_THREADS ? "its registers or launch bounds allow" : "the limit is",

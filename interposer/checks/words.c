@@ -1,5 +1,7 @@
 #include "interposer/checks/words.h"
 
+#include "interposer/common/demangle.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -163,8 +165,6 @@ static Phrase index_text(const unsigned index[3]) {
 Phrase thread_text(const Actor *actor) {
     return phrase("thread %s of block %s", index_text(actor->thread).text, index_text(actor->block).text);
 }
-
-char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
 
 Phrase variable_name(const char *symbol) {
     char *whole = strncmp(symbol, "_Z", 2) == 0 ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;

@@ -3,8 +3,10 @@
 #ifndef INTERPOSER_COMMON_EXPORT_H
 #define INTERPOSER_COMMON_EXPORT_H
 
+#define VISIBLE __attribute__((visibility("default")))
+
 #define EXPORT_AS(symbol, type, identifier, parameters)                                                                \
-    __attribute__((visibility("default"))) type identifier parameters __asm__(symbol);                                 \
+    VISIBLE type identifier parameters __asm__(symbol);                                                                \
     type identifier parameters
 
 #define EXPORT(type, name, parameters) EXPORT_AS(#name, type, export_##name, parameters)

@@ -67,4 +67,6 @@ static inline bool fault_was_write(const ucontext_t *context) {
 #error "cudaguard is written for x86-64 and arm64"
 #endif
 
+enum { DEEPEST_STACK = 8 << 20 }; /* a thread's, by default */
+
 #endif

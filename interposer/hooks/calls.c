@@ -2,6 +2,7 @@
 
 #include "interposer/checks/checks.h"
 #include "interposer/checks/words.h"
+#include "interposer/common/guest.h"
 #include "interposer/hooks/decode.h"
 #include "interposer/hooks/lifecycle.h"
 #include "interposer/state/callbacks.h"
@@ -11,11 +12,10 @@
 #include "interposer/state/submissions.h"
 #include "interposer/state/tracker.h"
 
-#include <errno.h>
 #include <string.h>
 
 Call *call_open(const Entry *entry, const void *record, StackId stack) {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     thread_role.in_call = true;
     if (!atomic_load_explicit(&process.started, memory_order_acquire))
         lifecycle_connect();
@@ -33,7 +33,6 @@ Call *call_open(const Entry *entry, const void *record, StackId stack) {
         decode_call(call);
     if (call->work == API_LAUNCH)
         call->launch.kernel = thread_find_kernel(thread, call->launch.key);
-    errno = saved_errno;
     return call;
 }
 
@@ -46,14 +45,13 @@ bool call_can_wait_for_kernel(const Call *call) {
 }
 
 void call_learn_kernel(Call *call, uintptr_t handle, const char *symbol) {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     Kernel kernel;
     if (handle && kernel_describe(&kernel, handle, symbol)) {
         state_lock();
         call->launch.kernel = kernel_add(call->launch.key, &kernel);
         state_unlock();
     }
-    errno = saved_errno;
 }
 
 static bool creates_or_works(const Call *call) {
@@ -84,9 +82,8 @@ void call_begin(Call *call) {
     call->began = channel_settings()->wants_calls ? channel_now() : 0;
     if (call->entry->is_light && !thread_is_out_of_place())
         return;
-    int saved_errno = errno;
+    KEEP_ERRNO;
     begin_checked(call);
-    errno = saved_errno;
 }
 
 /* Most calls of a busy program only enqueue work, and all there is to know of that was tracked before them. */
@@ -115,7 +112,7 @@ static bool has_started_cuda(const Call *call) {
 }
 
 void call_end(Call *call, int status) {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     call->status = status;
     call->has_returned = true;
     call->explained |= thread_role.was_refused && status != cudaSuccess;
@@ -137,5 +134,4 @@ void call_end(Call *call, int status) {
         trace(call);
     channel_leave();
     thread_role.in_call = false;
-    errno = saved_errno;
 }

@@ -4,9 +4,10 @@
 
 #include "interposer/channel/protocol.h"
 #include "interposer/checks/checks.h"
+#include "interposer/common/guest.h"
 #include "interposer/hooks/calls.h"
 #include "interposer/hooks/decode.h"
-#include "interposer/hooks/next.h"
+#include "interposer/hooks/loader/next.h"
 #include "interposer/hooks/shortcuts.h"
 #include "interposer/hooks/subscriptions.h"
 #include "interposer/hooks/unknown.h"
@@ -54,12 +55,11 @@ static void on_logged_error(void *unused, int level, char *message, size_t lengt
     (void)unused, (void)level, (void)message, (void)length;
     if (!thread_role.is_drivers || thread_role.in_call || state_is_mine())
         return;
-    int saved_errno = errno;
+    KEEP_ERRNO;
     StackId stack = channel_stack_capture();
     state_lock();
     check_refused_in_callback(stack);
     state_unlock();
-    errno = saved_errno;
 }
 
 /* CUPTI is told nothing of what a cudaStreamAddCallback callback calls. The driver refuses those calls, and logs that.
@@ -183,7 +183,7 @@ static void fall_back(const char *reason, bool has_other_way) {
 EXPORT(int, InitializeInjection, (void)) {
     if (!channel_settings()->active || atomic_exchange(&was_offered, true))
         return 1;
-    int saved_errno = errno;
+    KEEP_ERRNO;
     bool was_in_call = thread_role.in_call;
     thread_role.in_call = true;
     const char *failure = subscribe(was_in_call);
@@ -192,7 +192,6 @@ EXPORT(int, InitializeInjection, (void)) {
     else
         channel_note_cupti();
     thread_role.in_call = was_in_call;
-    errno = saved_errno;
     return 1;
 }
 

@@ -1,7 +1,7 @@
 /* CUPTI comes with the toolkit and not with the driver, so it may be anywhere. One that the process has already loaded
  * comes first, since two cannot work side by side. */
 #include "interposer/hooks/cupti.h"
-#include "interposer/hooks/next.h"
+#include "interposer/hooks/loader/next.h"
 
 #include <dlfcn.h>
 #include <glob.h>

@@ -1,5 +1,6 @@
 #include "interposer/hooks/decode.h"
 
+#include "interposer/common/packed_arguments.h"
 #include "interposer/state/address_space.h"
 #include "interposer/state/operation.h"
 #include "interposer/state/threads.h"
@@ -38,13 +39,6 @@ static void decode_node(Call *call) {
     case API_KERNEL_NODE: call->work = API_LAUNCH; break;
     default: call->is_node = false;
     }
-}
-
-static const char *packed_arguments(void *const *extra) {
-    for (; extra && extra[0] != CU_LAUNCH_PARAM_END; extra += 2)
-        if (extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER)
-            return extra[1];
-    return NULL;
 }
 
 static void decode_extents(const Call *call, ApiRole role, unsigned extents[3]) {

@@ -5,7 +5,7 @@
 #include "interposer/checks/checks.h"
 #include "interposer/hooks/cupti.h"
 #include "interposer/hooks/libc/signals.h"
-#include "interposer/hooks/next.h"
+#include "interposer/hooks/loader/next.h"
 #include "interposer/hooks/unknown.h"
 #include "interposer/python/python.h"
 #include "interposer/state/driver.h"

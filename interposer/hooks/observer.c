@@ -1,5 +1,4 @@
-/* What the simulator tells cudaguard of the work that it executes. This may come on any thread, and long after the
- * call. */
+/* What the simulator tells cudaguard of its work. This may come on any thread, and long after the call. */
 #include "interposer/checks/checks.h"
 #include "interposer/common/export.h"
 #include "interposer/state/lock.h"
@@ -76,4 +75,22 @@ EXPORT(const Observer *, cudaguard_observer, (void)) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_wishes);
     return channel_settings()->simulate ? &observer : NULL;
+}
+
+/* The failure that follows is the simulator's, and no finding. */
+EXPORT(void, cudaguard_note_unsupported, (const char *what)) {
+    thread_role.was_refused = thread_role.in_call;
+    channel_gap("%s: not supported by %s", what, channel_settings()->simulate ? "--simulate" : "--virtual-gpus");
+}
+
+EXPORT(void, cudaguard_note_unreadable, (const char *why)) {
+    channel_gap("a module that the program loads: %s", why);
+}
+
+/* The simulator carries out a call that needs a context. */
+EXPORT(void, cudaguard_note_simulated_call, (void)) {
+    static atomic_bool has_said_so;
+    if (!thread_role.in_call && !state_is_mine() && !atomic_exchange(&has_said_so, true))
+        channel_gap("calls that %s makes through dlsym, which --simulate carries out but cannot check",
+                    program_invocation_short_name);
 }

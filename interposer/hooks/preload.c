@@ -1,9 +1,11 @@
 #include "interposer/hooks/preload.h"
 
+#include "interposer/common/guest.h"
+#include "interposer/common/hash.h"
 #include "interposer/common/inject.h"
 #include "interposer/hooks/calls.h"
 #include "interposer/hooks/entries.h"
-#include "interposer/hooks/next.h"
+#include "interposer/hooks/loader/next.h"
 #include "interposer/hooks/shortcuts.h"
 #include "interposer/state/address_space.h"
 #include "interposer/state/driver.h"
@@ -12,7 +14,6 @@
 #include "interposer/state/threads.h"
 
 #include <driver_types.h>
-#include <errno.h>
 #include <string.h>
 
 enum { WORD = sizeof(uint64_t), LARGEST_IN_REGISTERS = 2 * WORD, RECENT_CALLERS = 64, FEW_WORDS = 4 };
@@ -28,13 +29,12 @@ static void *next_for_caller(const Symbol *symbol, const void *caller) {
         const void *caller;
         void *next;
     } recent[RECENT_CALLERS];
-    size_t slot = ((uintptr_t)caller * UINT64_C(0x9e3779b97f4a7c15) >> 32) % RECENT_CALLERS;
+    size_t slot = (hash_spread((uintptr_t)caller) >> 32) % RECENT_CALLERS;
     if (recent[slot].symbol != symbol || recent[slot].caller != caller) {
-        int saved_errno = errno;
+        KEEP_ERRNO;
         recent[slot].next = next_runtime_function_for(symbol->name, symbol->runtime_major, caller);
         recent[slot].symbol = symbol;
         recent[slot].caller = caller;
-        errno = saved_errno;
     }
     return recent[slot].next;
 }
@@ -53,7 +53,7 @@ static bool fits_in_registers(const Entry *entry) {
 
 __attribute__((cold, noinline)) static void prepare(Symbol *symbol) {
     static pthread_once_t injection = PTHREAD_ONCE_INIT;
-    int saved_errno = errno;
+    KEEP_ERRNO;
     pthread_once(&injection, configure_injection);
     symbol->next = symbol->runtime_major ? next_runtime_function(symbol->name, symbol->runtime_major)
                                          : next_driver_function(symbol->name);
@@ -66,7 +66,6 @@ __attribute__((cold, noinline)) static void prepare(Symbol *symbol) {
     symbol->entry = entry;
     if (!is_nested)
         state_unlock();
-    errno = saved_errno;
 }
 
 #ifdef __x86_64__
@@ -144,9 +143,8 @@ static uintptr_t kernel_handle(const Symbol *symbol, const void *caller, uintptr
 
 static void learn_kernel(Call *call, const Symbol *symbol, const void *caller) {
     if (call_lacks_kernel(call) && (channel_settings()->simulate || driver_current_context())) {
-        int saved_errno = errno;
+        KEEP_ERRNO;
         call_learn_kernel(call, kernel_handle(symbol, caller, call->launch.key), NULL);
-        errno = saved_errno;
     }
 }
 

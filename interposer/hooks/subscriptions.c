@@ -1,12 +1,12 @@
 #include "interposer/hooks/subscriptions.h"
 
-#include "interposer/hooks/cupti_slot.h"
+#include "interposer/common/guest.h"
 #include "interposer/hooks/entries.h"
-#include "interposer/hooks/next.h"
+#include "interposer/hooks/loader/cupti_slot.h"
+#include "interposer/hooks/loader/next.h"
 #include "interposer/hooks/unknown.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 
 typedef enum { WANTED_NEVER, WANTED_WHEN_WIDE, WANTED_ALWAYS } Wanted;
 
@@ -15,8 +15,6 @@ static Entry entries[2][CALLBACK_IDS];
 static const char *unknown_names[2][CALLBACK_IDS];
 static atomic_bool are_few;
 static bool has_shared_runtime;
-
-#define CUPTI(library, name) ((__typeof__(&(name)))dlsym(library, #name))
 
 static Entry *entry_at(CUpti_CallbackDomain domain, CUpti_CallbackId id) {
     return &entries[domain == CUPTI_CB_DOMAIN_RUNTIME_API][id];
@@ -59,10 +57,10 @@ CUptiResult subscriptions_begin(void *library, CUpti_CallbackFunc callback, bool
     CUptiResult result = slot_subscribe(library, callback);
     if (result != CUPTI_SUCCESS)
         return result;
-    result = CUPTI(library, cuptiGetCallbackName)(CUPTI_CB_DOMAIN_DRIVER_API, 1, &(const char *){NULL});
+    result = CUPTI_IN(library, cuptiGetCallbackName)(CUPTI_CB_DOMAIN_DRIVER_API, 1, &(const char *){NULL});
     if (result != CUPTI_SUCCESS)
         return result;
-    describe_entries(CUPTI(library, cuptiGetCallbackName));
+    describe_entries(CUPTI_IN(library, cuptiGetCallbackName));
     has_shared_runtime = next_loaded_library("libcudart", ".so", NULL);
     are_few = is_preloaded && has_shared_runtime;
     enable_those(are_few ? WANTED_ALWAYS : WANTED_WHEN_WIDE);
@@ -74,10 +72,9 @@ bool subscriptions_are_few(void) {
 }
 
 void subscriptions_widen(void) {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     if (atomic_exchange(&are_few, false))
         enable_those(WANTED_WHEN_WIDE);
-    errno = saved_errno;
 }
 
 /* A runtime function's name has its release after it, as in cudaMalloc_v3020. */

@@ -1,12 +1,12 @@
 #include "interposer/hooks/unknown.h"
 
+#include "interposer/common/guest.h"
 #include "interposer/common/imports.h"
 #include "interposer/hooks/subscriptions.h"
 #include "interposer/state/lock.h"
 #include "interposer/state/modules.h"
 #include "interposer/state/tracker.h"
 
-#include <errno.h>
 #include <string.h>
 
 /* nvcc's own entry points begin with underscores, and do no work that others do not show. */
@@ -15,14 +15,13 @@ bool unknown_is_function(const char *name) {
 }
 
 __attribute__((noinline)) void unknown_note_call(const char *name) {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     StackId stack = channel_stack_capture();
     state_lock();
     tracker_note_unknown_call();
     if (module_of_caller(stack).owner < OWNER_LIBRARY)
         channel_gap("calls of %s, which is newer than this cudaguard", name);
     state_unlock();
-    errno = saved_errno;
 }
 
 static Owner owner_of(const struct link_map *object) {

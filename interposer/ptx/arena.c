@@ -1,5 +1,7 @@
 #include "interposer/ptx/arena.h"
 
+#include "interposer/common/hash.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -103,10 +105,9 @@ struct Row {
 };
 
 static struct Row *find_row(const Table *table, uint64_t number, Text text) {
-    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t hash = (number ^ number >> 32) * odd;
+    uint64_t hash = hash_spread(number ^ number >> 32);
     for (size_t i = 0; i < text.length; i++)
-        hash = (hash ^ (unsigned char)text.start[i]) * odd;
+        hash = hash_spread(hash ^ (unsigned char)text.start[i]);
     for (size_t at = hash >> 32;; at++) {
         struct Row *row = &table->rows[at & (table->capacity - 1)];
         if (!row->text.start || (row->number == number && row->text.length == text.length &&

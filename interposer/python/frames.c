@@ -2,6 +2,7 @@
  * it calls only functions that read. */
 #include "interposer/channel/channel.h"
 #include "interposer/common/export.h"
+#include "interposer/common/hash.h"
 #include "interposer/state/lock.h"
 
 #include <dlfcn.h>
@@ -61,7 +62,7 @@ static uint64_t key_of(uint64_t outer, Frame frame) {
     uint64_t key = (uintptr_t)frame.code + ((uintptr_t)pointer_at(frame.code, layout.file) << 17) +
                    (uintptr_t)pointer_at(frame.code, layout.name) * 8191 + (line << 48) +
                    ((uint64_t)frame.position << 32);
-    key = (outer ^ key) * UINT64_C(0x9e3779b97f4a7c15);
+    key = hash_spread(outer ^ key);
     return key ^ key >> 32;
 }
 

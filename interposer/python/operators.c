@@ -1,10 +1,10 @@
 #include "interposer/python/operators.h"
 
 #include "interposer/checks/checks.h"
+#include "interposer/common/guest.h"
 #include "interposer/state/threads.h"
 #include "interposer/state/tracker.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 enum { DEEPEST = 32, OPERANDS = 4096 };
@@ -71,12 +71,11 @@ void operator_add(Operator *open, Touch touch, Origin origin) {
 void operator_end(Operator *open) {
     const Operation *operation = &open->operation;
     if (operation->moment.timeline && !operation->is_spread && operation->count) {
-        int saved_errno = errno;
+        KEEP_ERRNO;
         state_lock();
         check_operation(operation);
         tracker_add_operation(operation);
         state_unlock();
-        errno = saved_errno;
     }
     thread_role.operation = --nest->depth ? &open[-1].operation : NULL;
 }

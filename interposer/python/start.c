@@ -1,10 +1,11 @@
 /* Loads the package _cudaguard into an interpreter, from an audit hook. That needs no variable and no sitecustomize, so
  * the program's sys.path stays as it is, and python -I is guarded too. */
+#include "interposer/common/guest.h"
 #include "interposer/python/python.h"
 
 #include "interposer/channel/channel.h"
 #include "interposer/common/export.h"
-#include "interposer/hooks/next.h"
+#include "interposer/hooks/loader/next.h"
 #include "interposer/state/process.h"
 
 #include <dlfcn.h>
@@ -80,11 +81,10 @@ __attribute__((constructor)) static void find_interpreter(void) {
 /* A hook that is added before the interpreter has chosen its allocator crashes python -X dev at exit. */
 void python_notice_start(void) {
     static atomic_bool has_hook;
-    int saved_errno = errno;
+    KEEP_ERRNO;
     if (add_audit_hook && !has_hook && channel_settings()->active && thread_state() && holds_lock() &&
         !atomic_exchange(&has_hook, true))
         add_audit_hook(on_audit, NULL);
-    errno = saved_errno;
 }
 
 /* What could not be hooked matters only once the process uses CUDA. */

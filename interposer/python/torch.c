@@ -1,6 +1,7 @@
-/* PyTorch's blocks and operators. Its allocator reports each block to a function that is replaced here, and its
- * dispatcher calls observers around each operator, as it does for its profiler. */
-#include "interposer/hooks/next.h"
+/* PyTorch's operators. Its dispatcher calls observers around each, as it does for its profiler. */
+#include "interposer/python/torch.h"
+
+#include "interposer/common/export.h"
 #include "interposer/python/operators.h"
 #include "interposer/python/python.h"
 #include "interposer/python/torch_names.h"
@@ -11,12 +12,7 @@
 #include "interposer/state/touches.h"
 #include "interposer/state/tracker.h"
 
-#include <dlfcn.h>
-#include <errno.h>
-
-#define REPORT_BLOCK "_ZN3c1027reportMemoryUsageToProfilerEPvlmmNS_6DeviceE"
-
-enum { TYPES = 64, INLINE_DIMENSIONS = 5, DEVICE_CUDA = 1, VALUE_BYTES = 16 };
+enum { TYPES = 64, INLINE_DIMENSIONS = 5, VALUE_BYTES = 16 };
 /* A program that has made no stream after this many operators with kernels is spared the cost, until it makes one. */
 enum { OPERATORS_ON_ONE_STREAM = 5000 };
 
@@ -48,8 +44,8 @@ typedef void Probe(const void *record, bool has_ended);
 
 static Layout layout;
 static THREAD_LOCAL Probe *probe;
-static atomic_bool is_attached, is_observing;
-static THREAD_LOCAL uintptr_t newest_block; /* whose size has not been trimmed to its tensor's */
+static atomic_bool is_observing;
+atomic_bool torch_is_attached;
 
 #define FIELD(type, object, offset) (*(type const *)((const char *)(object) + (offset)))
 
@@ -60,7 +56,12 @@ static void observe(void) {
 }
 
 void python_wake_operators(void) {
-    if (is_attached)
+    if (torch_is_attached)
+        observe();
+}
+
+void torch_keep_observing(void) {
+    if (!is_observing)
         observe();
 }
 
@@ -73,53 +74,6 @@ static void count_operator(void) {
     is_observing = false;
     if (process.has_streams)
         observe();
-}
-
-__attribute__((noinline)) static void track_block(uintptr_t block, int64_t bytes, bool is_idle) {
-    int saved_errno = errno;
-    if (!is_idle && !is_observing)
-        observe();
-    StackId stack = is_idle ? 0 : channel_stack_capture();
-    state_lock();
-    if (bytes <= 0)
-        tracker_release_block(block, stack);
-    else if (is_idle)
-        deferred_add_now(block, (size_t)bytes);
-    else
-        tracker_add_block(POOL_PYTORCH, newest_block = block, (size_t)bytes, stack);
-    state_unlock();
-    errno = saved_errno;
-}
-
-static void note_block(uintptr_t block, int64_t bytes) {
-    bool is_idle = atomic_load_explicit(&process.skips_operators, memory_order_relaxed);
-    if (!(bytes > 0 ? is_idle && deferred_add(block, (size_t)bytes) : deferred_release(block)) && !state_is_mine())
-        track_block(block, bytes, is_idle);
-}
-
-typedef void ReportBlock(void *block, int64_t bytes, size_t allocated, size_t reserved, uint16_t device);
-
-/* Python loads libc10 where RTLD_NEXT does not look. */
-__attribute__((cold, noinline)) static ReportBlock *find_report_block(void) {
-    int saved_errno = errno;
-    char path[PATH_MAX];
-    void *next = dlsym(RTLD_NEXT, REPORT_BLOCK);
-    void *library = !next && next_loaded_library("libc10", ".so", path) ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    next = library ? dlsym(library, REPORT_BLOCK) : next;
-    (void)dlerror();
-    errno = saved_errno;
-    return next;
-}
-
-__attribute__((hot)) EXPORT_AS(REPORT_BLOCK, void, report_block,
-                               (void *block, int64_t bytes, size_t allocated, size_t reserved, uint16_t device)) {
-    static ReportBlock *_Atomic next;
-    if (!next)
-        next = find_report_block();
-    if ((uint8_t)device == DEVICE_CUDA && is_attached)
-        note_block((uintptr_t)block, bytes);
-    if (next)
-        next(block, bytes, allocated, reserved, device);
 }
 
 /* Fails for a tensor without elements in CUDA's memory, and for a nested one, whose sizes are not these. */
@@ -179,7 +133,7 @@ static void add_inputs(Operator *open, const Value *inputs, size_t count) {
 __attribute__((used)) static void begin_operator(const void *record) {
     if (probe)
         probe(record, false);
-    const char *name = is_attached ? layout.name(record) : "";
+    const char *name = torch_is_attached ? layout.name(record) : "";
     Operator *open = torch_is_followed(name) ? operator_begin(record, name) : NULL;
     if (!open)
         return;
@@ -229,9 +183,9 @@ static void add_output(Operator *open, const char *tensor) {
 
 static void trim_block(IGNORED Operator *open, const char *tensor) {
     Origin origin;
-    if (!read_tensor(tensor, &(Touch){0}, &origin) || origin.storage != newest_block)
+    if (!read_tensor(tensor, &(Touch){0}, &origin) || origin.storage != torch_newest_block)
         return;
-    newest_block = 0;
+    torch_newest_block = 0;
     state_lock();
     tracker_trim_block(origin.storage, origin.storage_bytes);
     state_unlock();
@@ -281,11 +235,11 @@ EXPORT(void, cudaguard_torch_end, (const void *record, IGNORED void *context)) {
     Operator *open = operator_ending(record);
     if (!open)
         return;
-    if (newest_block)
+    if (torch_newest_block)
         visit_outputs(open, record, trim_block);
     else if (torch_allocates(open->operation.name))
         visit_outputs(open, record, renew_pinned);
-    newest_block = 0;
+    torch_newest_block = 0;
     if (open->operation.moment.timeline) {
         settle_operands(open, record);
         count_operator();
@@ -301,7 +255,7 @@ EXPORT(void, cudaguard_torch_probe, (Probe * look)) {
 /* The observer is registered, and disabled until the first block on a GPU. */
 EXPORT(void, cudaguard_torch_attach, (const Layout *found)) {
     layout = *found;
-    is_attached = true;
+    torch_is_attached = true;
     heap_skip_small_blocks();
     if (process.has_streams)
         observe();

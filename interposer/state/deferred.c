@@ -1,5 +1,6 @@
 #include "interposer/state/deferred.h"
 
+#include "interposer/common/hash.h"
 #include "interposer/state/tracker.h"
 
 /* A block is one word: its start and then its size, both in the allocator's units. */
@@ -14,7 +15,7 @@ static Slot slots[1 << SLOT_BITS];
 static atomic_bool has_any;
 
 static Slot *slot_of(uintptr_t start) {
-    return &slots[start * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SLOT_BITS)];
+    return &slots[hash_spread(start) >> (64 - SLOT_BITS)];
 }
 
 static uintptr_t start_of(uint64_t block) {

@@ -2,6 +2,7 @@
  * recent addresses are kept. */
 #include "interposer/state/globals.h"
 
+#include "interposer/common/symbol_table.h"
 #include "interposer/state/modules.h"
 
 #include <elf.h>
@@ -21,8 +22,7 @@ typedef struct {
 } Span;
 
 typedef struct {
-    const Elf64_Sym *symbols;
-    size_t count;
+    SymbolTable file;
     uintptr_t bias;
 } Table;
 
@@ -30,13 +30,7 @@ static Table table_in(const char *file, size_t bytes) {
     const Elf64_Ehdr *header = (const void *)file;
     uintptr_t bias = getauxval(AT_ENTRY) - header->e_entry;
     /* The file is the loader's if that was run by name. */
-    if (bias % (uintptr_t)getpagesize() || header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr) > bytes)
-        return (Table){0};
-    const Elf64_Shdr *sections = (const void *)(file + header->e_shoff);
-    for (const Elf64_Shdr *section = sections; section < sections + header->e_shnum; section++)
-        if (section->sh_type == SHT_SYMTAB && section->sh_offset + section->sh_size <= bytes)
-            return (Table){(const void *)(file + section->sh_offset), section->sh_size / sizeof(Elf64_Sym), bias};
-    return (Table){0};
+    return bias % (uintptr_t)getpagesize() ? (Table){0} : (Table){symbol_table_in(file, bytes), bias};
 }
 
 static Table read_table(void) {
@@ -52,8 +46,8 @@ static Table read_table(void) {
 /* Of variables that overlap, the one that reaches furthest counts. */
 static Span span_at(const Table *table, uintptr_t address) {
     Span variable = {.is_variable = true}, gap = {.end = UINTPTR_MAX};
-    for (size_t i = 0; i < table->count; i++) {
-        const Elf64_Sym *symbol = &table->symbols[i];
+    for (size_t i = 0; i < table->file.count; i++) {
+        const Elf64_Sym *symbol = &table->file.symbols[i];
         uintptr_t start = table->bias + symbol->st_value, end = start + symbol->st_size;
         if (ELF64_ST_TYPE(symbol->st_info) != STT_OBJECT || !symbol->st_size)
             continue;

@@ -2,17 +2,10 @@
 #ifndef INTERPOSER_STATE_HANDLES_H
 #define INTERPOSER_STATE_HANDLES_H
 
+#include "interposer/state/footprint.h"
 #include "interposer/state/memory.h"
 
 /* The memory that a graph's nodes use. */
-typedef struct {
-    int count, capacity;
-    Touch *touches;
-} Footprint;
-
-void footprint_add(Footprint *footprint, const Touch *touch);
-void footprint_clear(Footprint *footprint);
-
 typedef struct {
     Resource resource;
     Timeline *timeline;  /* a stream's */

@@ -1,5 +1,7 @@
 #include "interposer/state/heap.h"
 
+#include "interposer/common/hash.h"
+
 #include <malloc.h>
 #include <stdatomic.h>
 
@@ -24,7 +26,7 @@ static size_t dropped_count;
 /* Neighbours get neighbouring slots: the blocks of one stretch of 8 MiB never collide, and share cache lines. */
 static atomic_uintptr_t *slot_of(uintptr_t address) {
     uintptr_t place = address / SMALLEST_NOTED;
-    uintptr_t stretch = (place >> START_BITS) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - START_BITS);
+    uintptr_t stretch = hash_spread(place >> START_BITS) >> (64 - START_BITS);
     return &starts[(place + stretch) % (1 << START_BITS)];
 }
 

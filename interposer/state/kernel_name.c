@@ -1,12 +1,10 @@
 /* Reads parameter types from a demangled name, such as "void scale<float>(float*, float const*, int)". */
+#include "interposer/common/demangle.h"
 #include "interposer/state/kernels.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* From libsupc++, which is linked in. */
-char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
 
 static const struct {
     const char *name;

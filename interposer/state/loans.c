@@ -1,8 +1,9 @@
 #include "interposer/state/loans.h"
 
+#include "interposer/common/processor.h"
 #include "interposer/state/address_space.h"
 
-enum { LOANS_KEPT = 64, DEEPEST_STACK = 8 << 20 };
+enum { LOANS_KEPT = 64 };
 
 static Loan loans[LOANS_KEPT];
 static unsigned next_place;

@@ -1,9 +1,9 @@
 /* A futex with a short spin. A pthread mutex would come back through cudaguard's own hook. */
 #include "interposer/state/lock.h"
 
+#include "interposer/common/guest.h"
 #include "interposer/common/processor.h"
 
-#include <errno.h>
 #include <linux/futex.h>
 #include <stdatomic.h>
 #include <stddef.h>
@@ -34,9 +34,8 @@ static bool try_lock(void) {
 }
 
 __attribute__((cold, noinline)) static void futex(int operation, int value) {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     syscall(SYS_futex, &word, operation, value, NULL);
-    errno = saved_errno;
 }
 
 __attribute__((noinline)) static void wait_for_lock(void) {

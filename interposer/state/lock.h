@@ -3,11 +3,10 @@
 #ifndef INTERPOSER_STATE_LOCK_H
 #define INTERPOSER_STATE_LOCK_H
 
+#include "interposer/common/guest.h"
+
 #include <stdbool.h>
 #include <stdint.h>
-
-/* Reaching such a variable calls nothing, so hooks of malloc and signal handlers may use it. */
-#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 /* What each call writes gets a line of its own, apart from what the hooks of other threads read. */
 enum { CACHE_LINE_BYTES = 64 };

@@ -1,5 +1,6 @@
 #include "interposer/state/memory.h"
 
+#include "interposer/common/hash.h"
 #include "interposer/state/storage.h"
 #include "interposer/state/touches.h"
 
@@ -34,7 +35,7 @@ Allocation *memory_at(uintptr_t address) {
 }
 
 static Allocation **recent_slot(uintptr_t start) {
-    return &recent_blocks[(start * UINT64_C(0x9e3779b97f4a7c15) >> 32) % RECENT_BLOCKS];
+    return &recent_blocks[(hash_spread(start) >> 32) % RECENT_BLOCKS];
 }
 
 static void remove_block(Allocation *block) {

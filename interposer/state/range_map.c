@@ -1,8 +1,10 @@
 /* A treap whose priorities are a hash of the start, so that it is balanced in whatever order addresses come. */
 #include "interposer/state/range_map.h"
 
+#include "interposer/common/hash.h"
+
 static uint64_t priority(const Range *range) {
-    uint64_t hash = range->start * UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t hash = hash_spread(range->start);
     return (hash ^ hash >> 32) * UINT64_C(0xd6e8feb86659fd93);
 }
 

@@ -1,5 +1,6 @@
 #include "interposer/state/threads.h"
 
+#include "interposer/common/hash.h"
 #include "interposer/state/process.h"
 #include "interposer/state/repeats.h"
 #include "interposer/state/storage.h"
@@ -70,7 +71,7 @@ static RecentKernel *recent_slot(Thread *thread, uintptr_t key) {
         memset(thread->kernels, 0, sizeof thread->kernels);
         thread->kernels_epoch = kernels_epoch();
     }
-    return &thread->kernels[(key * UINT64_C(0x9e3779b97f4a7c15) >> 32) % THREAD_KERNELS];
+    return &thread->kernels[(hash_spread(key) >> 32) % THREAD_KERNELS];
 }
 
 __attribute__((noinline)) static void look_up(RecentKernel *recent, uintptr_t key) {

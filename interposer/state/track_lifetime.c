@@ -148,6 +148,13 @@ static bool belongs(const Resource *resource, int device, uint32_t context) {
            (resource->device == device || resource->device == ANY_DEVICE);
 }
 
+/* Access ends both ways. */
+static void forget_peers(int device) {
+    process.peers[device] = 0;
+    for (size_t other = 0; other < MAX_DEVICES; other++)
+        process.peers[other] &= ~(UINT64_C(1) << device);
+}
+
 /* What may or may not go with the context is forgotten. */
 static void end_context(Call *call, int device, uint32_t context) {
     if (device < 0 || device >= MAX_DEVICES)
@@ -170,7 +177,7 @@ static void end_context(Call *call, int device, uint32_t context) {
     kernels_invalidate();
     process.fault = 0;
     if (context == 0)
-        process.peers[device] = 0;
+        forget_peers(device);
 }
 
 static void track_contexts(Call *call) {

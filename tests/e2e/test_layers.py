@@ -1,7 +1,10 @@
-"""cudaguard's data flows one way, as docs/architecture.md says."""
+"""Data flows one way, as docs/architecture.md says."""
 
 import re
+from collections import defaultdict
+from pathlib import Path
 
+import graphlib
 import pytest
 from conftest import ROOT
 
@@ -24,6 +27,17 @@ def sources(folder):
 def test_a_layer_includes_only_those_below_it(folder):
     included = set(re.findall(r'#include "interposer/(\w+)/', "".join(sources(folder).values())))
     assert included - {folder} <= MAY_INCLUDE[folder]
+
+
+def test_no_folders_include_each_other():
+    below = defaultdict(set)
+    for path in (
+        path for top in ("analyzer", "interposer", "report", "rules") for path in (ROOT / top).rglob("*.[ch]")
+    ):
+        folder = path.parent.relative_to(ROOT)
+        below[folder] |= {Path(name).parent for name in re.findall(r'#include "(.*/.*)"', path.read_text())} - {folder}
+    order = list(graphlib.TopologicalSorter(below).static_order())
+    assert order.index(Path("interposer/state")) < order.index(Path("interposer/hooks"))
 
 
 def test_the_engine_is_used_through_one_header():

@@ -1,8 +1,5 @@
 #include "analyzer/checks/launches/limits.h"
 
-const int64_t BLOCK_LIMITS[] = {1024, 1024, 64};
-const int64_t GRID_LIMITS[] = {INT32_MAX, 65535, 65535};
-
 static bool other_entry_raises_limit(const State *state) {
     const IrFunction *root = context_root(current_site(state).context)->function;
     GHashTableIter all;

@@ -4,10 +4,7 @@
 
 #include "analyzer/engine/events/events.h"
 
-enum { DEFAULT_SHARED_LIMIT = 48 * 1024, HIGHEST_SHARED_LIMIT = 227 * 1024 };
-
-extern const int64_t BLOCK_LIMITS[3];
-extern const int64_t GRID_LIMITS[3];
+enum { HIGHEST_SHARED_LIMIT = 227 * 1024 };
 
 bool shared_limit_may_be_raised(const Launch *launch);
 

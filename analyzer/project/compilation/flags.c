@@ -329,7 +329,8 @@ static void read_arguments(Reader reader, char *const *arguments) {
 
 void flags_add_command(Flags *flags, char *const *command, const char *folder) {
     static const char *const launchers[] = {"ccache", "sccache", "distcc", "icecc", "env", NULL};
-    while (*command && g_strv_contains(launchers, path_name(*command)))
+    while (*command &&
+           (g_strv_contains(launchers, path_name(*command)) || g_regex_match_simple("^\\w+=", *command, 0, 0)))
         command++;
     if (!*command)
         return;

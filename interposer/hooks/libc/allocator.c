@@ -1,7 +1,8 @@
 /* malloc and free: for CUDA memory that is given to free, the size of a copy's host side, and the search for leaks.
  * state/heap.h says what is kept. */
 #include "interposer/checks/checks.h"
-#include "interposer/hooks/next.h"
+#include "interposer/common/guest.h"
+#include "interposer/hooks/loader/next.h"
 #include "interposer/state/heap.h"
 #include "interposer/state/modules.h"
 #include "interposer/state/process.h"
@@ -9,7 +10,6 @@
 #include "interposer/state/tracker.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <malloc.h>
 
 enum { HANDLES_HELD = 256 };
@@ -51,7 +51,7 @@ static void *adopt(void *block, size_t bytes) {
 __attribute__((cold)) static bool check_release(const char *function, const void *block, const void *caller) {
     if (thread_role.in_call || state_is_mine() || modules_is_cuda_code(caller))
         return true;
-    int saved_errno = errno;
+    KEEP_ERRNO;
     state_lock();
     Allocation *allocation = tracker_memory_at((uintptr_t)block);
     bool is_hosts = !allocation || allocation->space == SPACE_ARRAY;
@@ -60,7 +60,6 @@ __attribute__((cold)) static bool check_release(const char *function, const void
         tracker_lose(allocation);
     }
     state_unlock();
-    errno = saved_errno;
     return is_hosts;
 }
 
@@ -134,13 +133,12 @@ static void *swap_if_handle(void *block) {
 __attribute__((cold)) static void end_loans(void *block) {
     for (Loan *loan = NULL;
          !state_is_mine() && (loan = loan_within((uintptr_t)block, malloc_usable_size(block), loan));) {
-        int saved_errno = errno;
+        KEEP_ERRNO;
         StackId stack = channel_stack_capture();
         state_lock();
         check_loan_release(loan, stack);
         loan_end(loan, stack);
         state_unlock();
-        errno = saved_errno;
     }
 }
 

@@ -1,14 +1,14 @@
 /* The C library's functions that read or write a buffer. They are the only host accesses to pinned and managed memory
  * that can be seen, and given device memory a system call fails quietly where a plain access would fault. */
 #include "interposer/checks/checks.h"
-#include "interposer/hooks/next.h"
+#include "interposer/common/guest.h"
+#include "interposer/hooks/loader/next.h"
 #include "interposer/state/modules.h"
 #include "interposer/state/process.h"
 #include "interposer/state/threads.h"
 #include "interposer/state/tracker.h"
 #include "interposer/state/watches.h"
 
-#include <errno.h>
 #include <sys/socket.h>
 #include <sys/types.h>
 #include <sys/uio.h>
@@ -23,7 +23,7 @@ static void check(const char *function, int argument, const void *buffer, size_t
     if (!bytes || !memory_may_be_tracked((uintptr_t)buffer) || thread_role.in_call || state_is_mine() ||
         modules_is_cuda_code(caller))
         return;
-    int saved_errno = errno;
+    KEEP_ERRNO;
     state_lock();
     if (tracker_memory_at((uintptr_t)buffer))
         check_host_access(&(HostAccess){function, argument, (uintptr_t)buffer, bytes, writes, 0});
@@ -32,7 +32,6 @@ static void check(const char *function, int argument, const void *buffer, size_t
     else
         watches_give_way((uintptr_t)buffer, bytes, writes);
     state_unlock();
-    errno = saved_errno;
 }
 
 static void check_pieces(const char *function, const struct iovec *pieces, int count, bool writes, const void *caller) {

@@ -1,22 +1,21 @@
 /* dlopen, dlsym and dlclose. A CUDA runtime opens the driver at its first call. If the preloaded symbols did not see
  * that call, only CUPTI can see this runtime's calls, and the launcher makes sure that it did. */
-#include "interposer/hooks/cupti_slot.h"
-#include "interposer/hooks/next.h"
+#include "interposer/common/guest.h"
+#include "interposer/hooks/loader/cupti_slot.h"
+#include "interposer/hooks/loader/next.h"
 #include "interposer/state/kernels.h"
 #include "interposer/state/modules.h"
 #include "interposer/state/threads.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <string.h>
 
 static void note_opener(const void *caller) {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     Module module = module_at((uintptr_t)caller);
     bool is_shared_runtime = module.name && strncmp(module.name, "libcudart", strlen("libcudart")) == 0;
     if (module.name && (module.owner < OWNER_LIBRARY || is_shared_runtime))
         channel_note_driver_opener(module.path);
-    errno = saved_errno;
 }
 
 /* Returns the function to go on to. */

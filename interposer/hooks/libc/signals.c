@@ -2,16 +2,16 @@
 #include "interposer/hooks/libc/signals.h"
 
 #include "interposer/checks/checks.h"
+#include "interposer/common/guest.h"
 #include "interposer/common/processor.h"
 #include "interposer/hooks/libc/watch_faults.h"
-#include "interposer/hooks/next.h"
+#include "interposer/hooks/loader/next.h"
 #include "interposer/python/python.h"
 #include "interposer/state/address_space.h"
 #include "interposer/state/modules.h"
 #include "interposer/state/process.h"
 #include "interposer/state/threads.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <ucontext.h>
 
@@ -96,13 +96,12 @@ static void explain(uintptr_t address, const ucontext_t *context) {
     Call *call = thread && thread_role.in_call && !thread->call.has_returned ? &thread->call : NULL;
     if (state_is_mine() || !(memory_may_be_tracked(address) || call || (thread && thread->failed_allocation.status)))
         return;
-    int saved_errno = errno;
+    KEEP_ERRNO;
     HostAccess access = {
         .address = address, .bytes = 1, .writes = fault_was_write(context), .stack = channel_stack_of_fault(context)};
     state_lock();
     check_host_fault(&access, call);
     state_unlock();
-    errno = saved_errno;
 }
 
 static void on_fault(int number, siginfo_t *about, void *context) {

@@ -2,11 +2,11 @@
  * CUDA call is the driver's, and the program's code runs there only as a callback. On every other thread these
  * functions cost a test or two. */
 #include "interposer/checks/checks.h"
-#include "interposer/hooks/next.h"
+#include "interposer/common/guest.h"
+#include "interposer/hooks/loader/next.h"
 #include "interposer/state/callbacks.h"
 #include "interposer/state/modules.h"
 
-#include <errno.h>
 #include <linux/futex.h>
 #include <semaphore.h>
 #include <stdlib.h>
@@ -61,21 +61,19 @@ REPLACE(int, thrd_create, (pthread_t * thread, void *(*routine)(void *), void *a
 }
 
 static void begin_wait(Wait *wait) {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     wait->stack = channel_stack_capture();
     state_lock();
     callbacks_begin_wait(wait);
     check_callback_wait();
     state_unlock();
-    errno = saved_errno;
 }
 
 static void end_wait(const Wait *wait) {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     state_lock();
     callbacks_end_wait(wait);
     state_unlock();
-    errno = saved_errno;
 }
 
 typedef int Joiner(pthread_t thread, void *value);

@@ -1,11 +1,11 @@
 #include "interposer/hooks/libc/watch_faults.h"
 
 #include "interposer/checks/checks.h"
+#include "interposer/common/guest.h"
 #include "interposer/state/process.h"
 #include "interposer/state/threads.h"
 #include "interposer/state/watches.h"
 
-#include <errno.h>
 #include <time.h>
 
 /* A pool's worker has no Python frames. It waits a little for the thread that has, which mostly takes a share of the
@@ -41,7 +41,7 @@ static uint64_t count_repeats(uintptr_t address) {
 
 bool watch_faults_resume(uintptr_t address, const ucontext_t *context) {
     enum { MOST_REPEATS = 1000 }; /* after which the protection is the program's own */
-    int saved_errno = errno;
+    KEEP_ERRNO;
     bool is_nested = state_is_mine();
     HostAccess access = {.address = address, .bytes = 1, .writes = fault_was_write(context)};
     if (!is_nested)
@@ -55,6 +55,5 @@ bool watch_faults_resume(uintptr_t address, const ucontext_t *context) {
         state_unlock();
     if (is_watched && !goes_ahead)
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-    errno = saved_errno;
     return is_watched;
 }

@@ -1,12 +1,12 @@
 #include "interposer/launcher/source/names.h"
 
+#include "interposer/common/demangle.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <string.h>
 
 enum { LONGEST_TEMPLATE_ARGUMENTS = 40 };
-
-char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
 
 /* The length of "operator<<", "operator()" or "operator delete" at `text`; otherwise 0. */
 static size_t operator_length(const char *text) {

@@ -1,5 +1,6 @@
 /* Which lanes run next: those in the deepest call, and of those the ones furthest behind. They stop where other lanes
  * wait, and join them. Lanes that spin on memory are made to rest, so that those which they wait for can run. */
+#include "interposer/common/hash.h"
 #include "interposer/ptx/run/turns.h"
 
 #include "interposer/ptx/watch/copies.h"
@@ -116,7 +117,7 @@ void warp_note_poll(Warp *warp, const uint64_t values[LANES], Mask lanes) {
     uint64_t sum = lanes;
     ALL (lane)
         sum += choose_64(lanes, lane, values[lane], 0);
-    warp->poll = (warp->poll ^ sum) * UINT64_C(0x9e3779b97f4a7c15) | 1;
+    warp->poll = hash_spread(warp->poll ^ sum) | 1;
     warp->has_polled = true;
 }
 

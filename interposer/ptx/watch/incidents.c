@@ -2,6 +2,8 @@
  * reported in every run. */
 #include "interposer/ptx/watch/incidents.h"
 
+#include "interposer/common/hash.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -78,10 +80,9 @@ static uint64_t place_of(const Witness *witness) {
 
 /* The two sides of a race count alike. */
 static uint64_t key_of(const Report *report) {
-    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
     uint64_t place = place_of(&report->actor), other = report->kind == INCIDENT_RACE ? place_of(&report->other) : 0;
-    return ((least(place, other) * odd + greatest(place, other)) * odd + 2 * (uint64_t)report->kind + !report->fault) *
-           odd;
+    return hash_spread(hash_spread(hash_spread(least(place, other)) + greatest(place, other)) +
+                       2 * (uint64_t)report->kind + !report->fault);
 }
 
 static void record(PtxLaunch *launch, const Report *report, uint64_t key) {

@@ -39,7 +39,11 @@ def load(name: str) -> ModuleType:
 def attach(name: str, module: ModuleType, execute: Execute) -> None:
     """Runs the import of a module. A failure of ours leaves it unchecked, and the program none the worse."""
     ours, subject = ATTACHMENTS[name]
-    hooks = load(ours)
+    try:
+        hooks = load(ours)
+    except Exception as problem:
+        load("guard").lacks(f"{subject}, since cudaguard's part for it did not load: {problem!r}")
+        return execute()
     getattr(hooks, "run_import", lambda _, run: run())(module, execute)
     try:
         hooks.attach(module)

@@ -52,11 +52,11 @@ def attach(compiler: Any) -> None:
     load = compiler.CompiledKernel._init_handles
 
     @functools.wraps(load)
-    def declare_and_load(kernel: Any) -> None:
+    def declare_and_load(kernel: Any, *arguments: Any, **options: Any) -> Any:
         if getattr(kernel, "module", True) is None:
             parameters = parameters_in(getattr(kernel, "asm", {}).get("ttir", ""))
             if parameters:
                 guard.declare(kernel.name, parameters)
-        load(kernel)
+        return load(kernel, *arguments, **options)
 
     compiler.CompiledKernel._init_handles = declare_and_load

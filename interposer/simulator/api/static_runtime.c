@@ -5,12 +5,13 @@
  * This must happen after a file is mapped and before its constructors register its kernels. Each file's _init calls
  * __gmon_start__ just then, if anything defines it. */
 #include "interposer/common/export.h"
+#include "interposer/common/guest.h"
 #include "interposer/common/imports.h"
+#include "interposer/common/symbol_table.h"
 #include "interposer/simulator/machine/notes.h"
 #include "interposer/simulator/machine/runtime_version.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -37,32 +38,6 @@ typedef struct {
 #define JUMP_TO(target) ((Jump){0x58000050, 0xd61f0200, target})
 #define HAS_ROOM(function, bytes) ((bytes) >= sizeof(Jump))
 #endif
-
-typedef struct {
-    const Elf64_Sym *symbols;
-    size_t count;
-    const char *names;
-    size_t name_bytes;
-} SymbolTable;
-
-static bool lies_in(const Elf64_Shdr *section, size_t file_bytes) {
-    return section->sh_offset <= file_bytes && section->sh_size <= file_bytes - section->sh_offset;
-}
-
-static SymbolTable find_symbols(const char *file, size_t bytes) {
-    const Elf64_Ehdr *header = (const Elf64_Ehdr *)file;
-    if (header->e_shoff > bytes || header->e_shnum * sizeof(Elf64_Shdr) > bytes - header->e_shoff)
-        return (SymbolTable){0};
-    const Elf64_Shdr *sections = (const Elf64_Shdr *)(file + header->e_shoff);
-    for (const Elf64_Shdr *table = sections; table < sections + header->e_shnum; table++) {
-        const Elf64_Shdr *names = table->sh_link < header->e_shnum ? &sections[table->sh_link] : NULL;
-        if (table->sh_type == SHT_SYMTAB && names && lies_in(table, bytes) && lies_in(names, bytes) && names->sh_size &&
-            !file[names->sh_offset + names->sh_size - 1])
-            return (SymbolTable){(const Elf64_Sym *)(file + table->sh_offset), table->sh_size / sizeof(Elf64_Sym),
-                                 file + names->sh_offset, names->sh_size};
-    }
-    return (SymbolTable){0};
-}
 
 static const char *function_name(const SymbolTable *table, const Elf64_Sym *symbol) {
     bool is_defined = ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_shndx != SHN_UNDEF &&
@@ -131,7 +106,7 @@ static void inspect(const struct link_map *object) {
         syscall(SYS_close, file);
     if (mapping == MAP_FAILED)
         return;
-    SymbolTable table = find_symbols(mapping, (size_t)bytes);
+    SymbolTable table = symbol_table_in(mapping, (size_t)bytes);
     if (holds_runtime(&table))
         redirect(&table, object->l_addr, own_handle());
     syscall(SYS_munmap, mapping, bytes);
@@ -139,10 +114,9 @@ static void inspect(const struct link_map *object) {
 
 /* cudart opens the driver, so a file that does not import dlopen has none. */
 static void inspect_if_likely(const struct link_map *object) {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     if (object && imports_has(object, "dlopen"))
         inspect(object);
-    errno = saved_errno;
 }
 
 /* The program itself may define the name, for gprof, and is seen to by the constructor. */

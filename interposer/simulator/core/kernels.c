@@ -1,6 +1,7 @@
 /* A kernel's limits come from its launch bounds, its registers and its static shared memory. */
 #include "interposer/simulator/core/kernels.h"
 
+#include "interposer/common/packed_arguments.h"
 #include "interposer/simulator/core/capture.h"
 #include "interposer/simulator/core/contexts.h"
 #include "interposer/simulator/core/modules.h"
@@ -110,13 +111,6 @@ cudaError_t kernel_launch(Launch launch, cudaStream_t handle) {
         return cudaErrorInvalidResourceHandle;
     stream_enqueue(stream, &operation, 0, NULL);
     return cudaSuccess;
-}
-
-static const char *packed_arguments(void **extra) {
-    for (; extra && extra[0] != CU_LAUNCH_PARAM_END; extra += 2)
-        if (extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER)
-            return extra[1];
-    return NULL;
 }
 
 void **kernel_copy_arguments(const struct cudaKernelNodeParams *parameters) {

@@ -2,10 +2,10 @@
  * real runtime never sees the failures that arise here, so the last of them is kept until the program asks. */
 #include "interposer/simulator/virtual/real.h"
 
+#include "interposer/common/guest.h"
 #include "interposer/simulator/machine/runtime_version.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <string.h>
 
 static _Thread_local cudaError_t last_error;
@@ -17,11 +17,10 @@ static cudaError_t missing(void) {
 void *real_function(void *_Atomic *cache, const char *name) {
     if (*cache)
         return *cache;
-    int saved_errno = errno;
+    KEEP_ERRNO;
     const char *runtime = machine_runtime_major() <= 12 ? "libcudart.so.12" : "libcudart.so.13";
     void *library = dlopen(strstr(name, "cuda") ? runtime : "libcuda.so.1", RTLD_LAZY);
     void *function = library ? dlsym(library, name) : NULL;
-    errno = saved_errno;
     return *cache = function ? function : (void *)missing;
 }
 

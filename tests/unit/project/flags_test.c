@@ -36,7 +36,8 @@ static void splits_lists_for_nvcc_alone(G_GNUC_UNUSED void **state) {
 }
 
 static void reads_flags_meant_for_the_host_compiler(G_GNUC_UNUSED void **state) {
-    assert_translates("ccache nvcc -Xcompiler=-fPIC,-DA -Xcompiler '-Wall -I inc' --compiler-options -DB -Xptxas -DC",
+    assert_translates("env CCACHE_DIR=/cache ccache nvcc -Xcompiler=-fPIC,-DA -Xcompiler '-Wall -I inc' "
+                      "--compiler-options -DB -Xptxas -DC",
                       "-x|none|-DA|-DB|-I|~/inc");
     assert_translates("g++ -Wp,-DA,-UB", "-x|c++|-DA|-UB");
 }

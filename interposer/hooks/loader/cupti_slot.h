@@ -1,11 +1,13 @@
 /* CUPTI has room for one subscriber. The guard takes it, and stands in for CUPTI towards a profiler in the same
  * process: each is told of the calls that it asked for. */
-#ifndef INTERPOSER_HOOKS_CUPTI_SLOT_H
-#define INTERPOSER_HOOKS_CUPTI_SLOT_H
+#ifndef INTERPOSER_HOOKS_LOADER_CUPTI_SLOT_H
+#define INTERPOSER_HOOKS_LOADER_CUPTI_SLOT_H
 
 #include <cupti_callbacks.h>
 
 enum { CALLBACK_IDS = 1536 };
+
+#define CUPTI_IN(library, name) ((__typeof__(&(name)))dlsym(library, #name))
 
 CUptiResult slot_subscribe(void *library, CUpti_CallbackFunc callback);
 /* In the driver's or the runtime's domain. */

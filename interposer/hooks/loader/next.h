@@ -1,6 +1,6 @@
 /* The functions that this library stands in front of. */
-#ifndef INTERPOSER_HOOKS_NEXT_H
-#define INTERPOSER_HOOKS_NEXT_H
+#ifndef INTERPOSER_HOOKS_LOADER_NEXT_H
+#define INTERPOSER_HOOKS_LOADER_NEXT_H
 
 #include "interposer/common/export.h"
 

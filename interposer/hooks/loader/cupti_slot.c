@@ -1,7 +1,7 @@
-#include "interposer/hooks/cupti_slot.h"
+#include "interposer/hooks/loader/cupti_slot.h"
 
 #include "interposer/channel/channel.h"
-#include "interposer/hooks/next.h"
+#include "interposer/hooks/loader/next.h"
 
 #include <cupti_activity.h>
 #include <dlfcn.h>
@@ -16,7 +16,7 @@ static void *_Atomic guests_data;
 static atomic_uchar listeners[2][CALLBACK_IDS]; /* of the calls. Other domains are the guest's alone */
 
 #define GUEST ((CUpti_SubscriberHandle) & guests_data)
-#define CUPTI(name) ((__typeof__(&(name)))dlsym(loaded_library(), #name))
+#define CUPTI(name) CUPTI_IN(loaded_library(), name)
 
 /* A profiler that calls in has loaded one. */
 static void *loaded_library(void) {

@@ -1,10 +1,10 @@
-#include "interposer/hooks/next.h"
+#include "interposer/hooks/loader/next.h"
 
+#include "interposer/common/guest.h"
 #include "interposer/state/lock.h"
 #include "interposer/state/modules.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <link.h>
 #include <stdio.h>
 #include <string.h>
@@ -38,14 +38,13 @@ void *next_libc_function(void *_Atomic *cache, const char *name) {
     const char *outer = looking_for;
     if (outer == name)
         return NULL;
-    int saved_errno = errno;
+    KEEP_ERRNO;
     looking_for = name;
     void *function = dlsym(RTLD_NEXT, name);
     /* Before glibc 2.36, dlsym gives the oldest version, whose condition variables have another layout. */
     if (is_condition_function(name) && function == quietly(dlvsym(RTLD_NEXT, name, "GLIBC_2.2.5")))
         function = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
     looking_for = outer;
-    errno = saved_errno;
     return *cache = function;
 }
 
