@@ -1,6 +1,7 @@
 #include "analyzer/checks/asynchrony/jobs.h"
 
 #include "analyzer/checks/common/describe.h"
+#include "analyzer/checks/common/tensors.h"
 #include "analyzer/checks/fixes/streams.h"
 
 static void add_pointer(Job *job, Value pointer, bool writes) {

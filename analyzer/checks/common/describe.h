@@ -30,9 +30,4 @@ static inline bool follows_missed_setup(const State *state) {
     return path_has_claimed(state, RULE_UNALLOCATED_PTR) || path_has_claimed(state, RULE_DESTROYED_HANDLE);
 }
 
-/* Whether it is a framework's tensor, or a library's container of those, or leads to one. */
-bool type_holds_tensor(const Engine *engine, const IrType *type);
-/* The first parameter of such a type, or NULL. */
-const IrLocal *tensor_parameter(const Engine *engine, const IrFunction *function);
-
 #endif

@@ -2,6 +2,7 @@
  * set it, or what std::call_once is given. */
 #include "analyzer/checks/common/describe.h"
 #include "analyzer/checks/common/sides.h"
+#include "analyzer/checks/common/tensors.h"
 
 enum { MAX_DEPTH = 3 };
 

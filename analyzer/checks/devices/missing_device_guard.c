@@ -1,4 +1,5 @@
 #include "analyzer/checks/common/describe.h"
+#include "analyzer/checks/common/tensors.h"
 #include "analyzer/engine/state/facts.h"
 
 extern const Check missing_device_guard;

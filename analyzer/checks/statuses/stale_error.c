@@ -1,4 +1,5 @@
 #include "analyzer/checks/common/describe.h"
+#include "analyzer/checks/common/tensors.h"
 
 extern const Check stale_error;
 

@@ -176,6 +176,13 @@ static void run_callees(const Frame *frame, const IrInstruction *instruction, GP
     engine->open_tries -= opens_try;
 }
 
+/* The project's own code without a body may throw, or else a handler around it would never be read. Once is enough. */
+static bool opens_handler(const Frame *frame, const Call *call) {
+    const IrInstruction *at = call->instruction;
+    return at->flags & IR_IN_TRY && at->unwind != IR_NO_BLOCK && !frame->first_roots[at->unwind] && !call->api &&
+           at->opcode == IR_CALL && !(call->callee && (call->callee->is_nothrow || call->callee->is_library));
+}
+
 void invoke(const Frame *frame, const IrInstruction *instruction, GPtrArray *states) {
     Engine *engine = frame->engine;
     g_autofree Value *arguments = g_new(Value, instruction->argument_count + 1);
@@ -198,6 +205,8 @@ void invoke(const Frame *frame, const IrInstruction *instruction, GPtrArray *sta
             g_ptr_array_add(callees, (gpointer)context);
         } else {
             stand_in(&call);
+            if (opens_handler(frame, &call))
+                g_ptr_array_add(engine->thrown, state_fork(call.state));
             presume(call.state, call.result, spaces_of_result(engine->spaces, instruction));
             frame_set_result(frame, call.state, instruction, call.result);
             g_ptr_array_add(call.ends_path ? ended : states, call.state);
