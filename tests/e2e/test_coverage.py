@@ -64,7 +64,7 @@ def test_a_branch_that_no_flag_opens_is_named_but_no_gap(tree, opening):
     tree.write({"a.cu": f"{opening}\n{BUG}#endif\n"})
     result = tree.lint()
     assert result.status == 0
-    assert "left out inactive CUDA code" in result.remarks
+    assert "left out CUDA code" in result.remarks
 
 
 def test_a_branch_that_does_not_parse_is_a_gap_until_a_flag_settles_it(tree):

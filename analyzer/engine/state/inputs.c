@@ -27,10 +27,10 @@ void input_rename(Engine *engine, Value value, const char *name) {
 }
 
 static const Symbol *search(const Terms *terms, Term term, Input least, int depth) {
-    for (uint32_t i = 0; term.sum && i < term.sum->count; i++) {
-        const SymbolId *factors = term.sum->monomials[i].factors;
-        for (int k = 0; k < MAX_FACTORS && factors[k]; k++) {
-            const Symbol *symbol = symbol_get(terms, factors[k]), *found = symbol->input >= least ? symbol : NULL;
+    FOR_EACH_MONOMIAL (monomial, term) {
+        for (int k = 0; k < monomial_degree(monomial); k++) {
+            const Symbol *symbol = symbol_get(terms, monomial->factors[k]),
+                         *found = symbol->input >= least ? symbol : NULL;
             if (symbol->kind == SYMBOL_OPERATION && depth < MAX_DEPTH) {
                 found = search(terms, symbol->left, least, depth + 1);
                 found = found ? found : search(terms, symbol->right, least, depth + 1);

@@ -3,10 +3,9 @@
 enum { MAX_STATUS_DEPTH = 16 };
 
 void status_visit(const Engine *engine, Term term, StatusVisitor *visit, void *data, int depth) {
-    for (uint32_t i = 0; term.sum && i < term.sum->count; i++) {
-        const SymbolId *factors = term.sum->monomials[i].factors;
-        for (int k = 0; k < MAX_FACTORS && factors[k]; k++) {
-            const Symbol *symbol = symbol_get(&engine->terms, factors[k]);
+    FOR_EACH_MONOMIAL (monomial, term) {
+        for (int k = 0; k < monomial_degree(monomial); k++) {
+            const Symbol *symbol = symbol_get(&engine->terms, monomial->factors[k]);
             if (symbol->status) {
                 visit(symbol->status, data);
             } else if (symbol->from_status && depth < MAX_STATUS_DEPTH) {

@@ -6,21 +6,10 @@
 enum { MAX_HEAD_START = 8 };
 enum { MAX_DEPTH = 6, MAX_QUOTIENTS = 4, MAX_SHIFT = 32 };
 
-#define FOR_EACH_MONOMIAL(monomial, term)                                                                              \
-    for (const Monomial *monomial = (term).sum ? (term).sum->monomials : NULL;                                         \
-         monomial && monomial < (term).sum->monomials + (term).sum->count; monomial++)
-
-static int degree(const Monomial *monomial) {
-    int count = 0;
-    while (count < MAX_FACTORS && monomial->factors[count])
-        count++;
-    return count;
-}
-
 /* A derived symbol is younger than its parts. */
 static bool mentions(const Terms *terms, Term term, const Symbol *symbol, int depth) {
     FOR_EACH_MONOMIAL (monomial, term) {
-        for (int k = 0; k < degree(monomial) && monomial->factors[k] >= symbol->id; k++) {
+        for (int k = 0; k < monomial_degree(monomial) && monomial->factors[k] >= symbol->id; k++) {
             const Symbol *factor = symbol_get(terms, monomial->factors[k]);
             if (factor == symbol || (depth < MAX_DEPTH && (mentions(terms, factor->left, symbol, depth + 1) ||
                                                            mentions(terms, factor->right, symbol, depth + 1))))
@@ -71,7 +60,7 @@ static Term substitute(Terms *terms, Term term, const Symbol *symbol, Term value
     Term result = term_constant(term.constant);
     FOR_EACH_MONOMIAL (monomial, term) {
         Term product = term_constant(monomial->coefficient);
-        for (int k = 0; k < degree(monomial); k++) {
+        for (int k = 0; k < monomial_degree(monomial); k++) {
             Symbol *factor = symbol_get(terms, monomial->factors[k]);
             Term part = factor == symbol ? value : term_of_symbol(terms, factor);
             if (factor != symbol && mentions(terms, part, symbol, depth))
@@ -101,7 +90,7 @@ static Term divisor_of(const Symbol *symbol) {
 static Symbol *youngest_quotient(const Terms *terms, Term term) {
     Symbol *youngest = NULL;
     FOR_EACH_MONOMIAL (monomial, term) {
-        for (int k = 0; k < degree(monomial); k++) {
+        for (int k = 0; k < monomial_degree(monomial); k++) {
             Symbol *factor = symbol_get(terms, monomial->factors[k]);
             if (!term_is(divisor_of(factor), 0) && (!youngest || factor->id > youngest->id))
                 youngest = factor;
@@ -138,16 +127,16 @@ Term term_unrounded(Terms *terms, Term term) {
 
 static bool outgrows(const Monomial *large, const Monomial *small) {
     int found = 0;
-    for (int k = 0; k < degree(large); k++)
-        found += found < degree(small) && large->factors[k] == small->factors[found];
+    for (int k = 0; k < monomial_degree(large); k++)
+        found += found < monomial_degree(small) && large->factors[k] == small->factors[found];
     return large->coefficient * MAX_HEAD_START >= -small->coefficient && large->coefficient > 0 &&
-           found == degree(small) && degree(large) > found;
+           found == monomial_degree(small) && monomial_degree(large) > found;
 }
 
 /* A divisor makes a size smaller. */
 static bool enlarges(const Terms *terms, SymbolId symbol, Term size) {
     FOR_EACH_MONOMIAL (monomial, size) {
-        for (int k = 0; k < degree(monomial) && monomial->coefficient > 0; k++) {
+        for (int k = 0; k < monomial_degree(monomial) && monomial->coefficient > 0; k++) {
             const Symbol *factor = symbol_get(terms, monomial->factors[k]);
             bool is_bounded =
                 factor->kind == SYMBOL_COMPARISON ||
@@ -167,7 +156,7 @@ bool term_grows_with(const Terms *terms, Term term, Term size) {
             is_outgrown |= outgrows(other, monomial);
         if (monomial->coefficient < 0 && !is_outgrown)
             return false;
-        for (int k = 0; k < degree(monomial); k++)
+        for (int k = 0; k < monomial_degree(monomial); k++)
             if (!enlarges(terms, monomial->factors[k], size))
                 return false;
     }

@@ -96,10 +96,9 @@ Symbol *term_symbol(const Terms *terms, Term term) {
 }
 
 bool term_has_status(const Terms *terms, Term term) {
-    for (uint32_t i = 0; term.sum && i < term.sum->count; i++) {
-        const SymbolId *factors = term.sum->monomials[i].factors;
-        for (int k = 0; k < MAX_FACTORS && factors[k]; k++)
-            if (symbol_get(terms, factors[k])->from_status)
+    FOR_EACH_MONOMIAL (monomial, term) {
+        for (int k = 0; k < monomial_degree(monomial); k++)
+            if (symbol_get(terms, monomial->factors[k])->from_status)
                 return true;
     }
     return false;

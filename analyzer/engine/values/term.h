@@ -114,4 +114,15 @@ static inline bool term_is(Term term, int64_t constant) {
     return !term.sum && term.constant == constant;
 }
 
+#define FOR_EACH_MONOMIAL(monomial, term)                                                                              \
+    for (const Monomial *monomial = (term).sum ? (term).sum->monomials : NULL;                                         \
+         monomial && monomial < (term).sum->monomials + (term).sum->count; monomial++)
+
+static inline int monomial_degree(const Monomial *monomial) {
+    int count = 0;
+    while (count < MAX_FACTORS && monomial->factors[count])
+        count++;
+    return count;
+}
+
 #endif

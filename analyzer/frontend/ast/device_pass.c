@@ -1,6 +1,6 @@
 #include "analyzer/frontend/ast/device_pass.h"
 
-#include "analyzer/text/lexer.h"
+#include "analyzer/text/branches.h"
 
 #include <string.h>
 
@@ -8,16 +8,8 @@
 static const char ARCH[] = "__CUDA_ARCH__", ALWAYS_DEFINED[] = "__CUDACC__   ", BOTH_SIDES[] = "$both_side";
 const char DEVICE_PASS_FLAG[] = "-D$both_side=__host__ __device__";
 
-typedef struct {
-    Lexer first;
-    Lexer end; /* the directive that closes it */
-    bool has_macro;
-    bool has_function;
-} Branch;
-
 /* Finds the name in a condition that asks only whether it is defined. */
-static bool read_condition(const Lexer *directive, Lexer *name, bool *is_negated) {
-    Lexer token = lexer_inside(directive);
+static bool read_condition(Lexer token, Lexer *name, bool *is_negated) {
     if (!LEXER_IS_ANY(&token, "if", "ifdef", "ifndef"))
         return false;
     *is_negated = lexer_is(&token, "ifndef");
@@ -42,58 +34,55 @@ static Lexer find_attribute(const Lexer *directive) {
     return token;
 }
 
-static Branch read_branch(Lexer opening) {
-    Branch branch = {.first = lexer_next(opening)};
-    int depth = 0;
-    for (branch.end = branch.first; branch.end.kind != TOKEN_END; lexer_advance(&branch.end)) {
-        branch.has_function |= lexer_is(&branch.end, "__device__");
-        if (branch.end.kind != TOKEN_DIRECTIVE)
-            continue;
-        Lexer keyword = lexer_inside(&branch.end);
-        if (depth == 0 && (lexer_begins(&keyword, "el") || lexer_is(&keyword, "endif")))
-            break;
-        depth += lexer_begins(&keyword, "if") - lexer_is(&keyword, "endif");
-        branch.has_macro |= find_attribute(&branch.end).kind != TOKEN_END;
-    }
-    return branch;
+static Lexer first_token(const char *text, const Branch *branch) {
+    return lexer_next(lexer_start(text, branch->begin, branch->end));
 }
 
-static bool is_closed_by(const Branch *branch, const char *keyword) {
-    Lexer word = branch->end.kind == TOKEN_DIRECTIVE ? lexer_inside(&branch->end) : branch->end;
-    return lexer_is(&word, keyword);
+/* A branch with functions of its own may be the device's twin of another, so it must have no other beside it. */
+static bool declares_for_device(const char *text, const Branch *branch, bool is_alone) {
+    bool has_macro = false;
+    for (Lexer token = first_token(text, branch); token.kind != TOKEN_END; lexer_advance(&token)) {
+        if (lexer_is(&token, "__device__"))
+            return is_alone;
+        has_macro |= token.kind == TOKEN_DIRECTIVE && find_attribute(&token).kind != TOKEN_END;
+    }
+    return has_macro;
 }
 
 static void open_to_both_sides(char *text, const Branch *branch) {
-    for (Lexer token = branch->first; token.begin < branch->end.begin; lexer_advance(&token)) {
+    for (Lexer token = first_token(text, branch); token.kind != TOKEN_END; lexer_advance(&token)) {
         Lexer attribute = token.kind == TOKEN_DIRECTIVE ? find_attribute(&token) : (Lexer){0};
         if (attribute.kind != TOKEN_END)
             memcpy(text + attribute.begin, BOTH_SIDES, sizeof BOTH_SIDES - 1);
     }
 }
 
-static bool mend_condition(char *text, const Lexer *directive) {
+static const Branch *next_in_group(const GArray *branches, int index) {
+    int next = branch_around(branches, BRANCH_AT(branches, index)->end + 1);
+    return next != NO_BRANCH && BRANCH_AT(branches, next)->previous == index ? BRANCH_AT(branches, next) : NULL;
+}
+
+static bool mend_condition(char *text, const GArray *branches, int index) {
+    const Branch *branch = BRANCH_AT(branches, index), *next = next_in_group(branches, index);
     Lexer name;
     bool is_negated;
-    if (!read_condition(directive, &name, &is_negated))
+    if (!read_condition(branch->keyword, &name, &is_negated) ||
+        (is_negated && !(next && lexer_is(&next->keyword, "else"))))
         return false;
-    Branch branch = read_branch(*directive);
-    if (is_negated && !is_closed_by(&branch, "else"))
+    const Branch *for_device = is_negated ? next : branch;
+    if (!declares_for_device(text, for_device, !next))
         return false;
-    if (is_negated)
-        branch = read_branch(branch.end);
-    bool is_alone = !is_negated && is_closed_by(&branch, "endif");
-    if (branch.end.kind == TOKEN_END || (branch.has_function ? !is_alone : !branch.has_macro))
-        return false;
-    open_to_both_sides(text, &branch);
+    open_to_both_sides(text, for_device);
     memcpy(text + name.begin, ALWAYS_DEFINED, sizeof ALWAYS_DEFINED - 1);
     return true;
 }
 
 bool device_pass_mend(char *text, size_t size) {
-    bool has_changed = false;
     if (!memmem(text, size, ARCH, strlen(ARCH)))
         return false;
-    for (Lexer token = lexer_start(text, 0, size); token.kind != TOKEN_END; lexer_advance(&token))
-        has_changed |= token.kind == TOKEN_DIRECTIVE && mend_condition(text, &token);
+    bool has_changed = false;
+    g_autoptr(GArray) branches = branches_find(text, (uint32_t)size);
+    for (int index = 0; index < (int)branches->len; index++)
+        has_changed |= mend_condition(text, branches, index);
     return has_changed;
 }

@@ -208,7 +208,8 @@ void summary_add_holes(Report *report, const Coverage *coverage) {
                        "templates or inactive CUDA code went unread in files that did not fully parse, so close those "
                        "gaps first: %s",
                        summary_list_paths(in_partial));
-    tell_holes(report, shut, "left out inactive CUDA code that the source, the platform or your flags turn off");
+    tell_holes(report, shut,
+               "left out CUDA code that nothing uses, or that the source, the platform or your flags turn off");
     tell_holes(report, opened, "also analysed inactive CUDA code, by turning its macro on or off");
     tell_holes(report, instantiated, "analysed templates that have no instance through a guessed one");
 }
