@@ -1,5 +1,5 @@
 set(definitions "")
-foreach(name prelude variables omp pytorch)
+foreach(name prelude variables omp pytorch cub)
   file_as_c_string(${CMAKE_CURRENT_SOURCE_DIR}/builtin/${name}.cuh text)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS builtin/${name}.cuh)
   string(TOUPPER ${name} macro)

@@ -21,6 +21,7 @@ static const struct {
 } builtin_headers[] = {
     {BUILTIN_FOLDER "/cudalint_prelude.h", PRELUDE_TEXT},
     {BUILTIN_FOLDER "/cudalint_pytorch.h", PYTORCH_TEXT},
+    {BUILTIN_FOLDER "/cudalint_cub.h", CUB_TEXT},
     {BUILTIN_FOLDER "/omp.h", OMP_TEXT},
     /* clang's own prelude includes these, which not every toolkit has. */
     {BUILTIN_FOLDER "/texture_fetch_functions.h", "\n"},
@@ -238,6 +239,21 @@ static void define_export_macros(Job *job) {
     }
 }
 
+static void restore_cub_operators(Job *job) {
+    static const char FLAG[] = "--include=" BUILTIN_FOLDER "/cudalint_cub.h";
+    g_autoptr(GRegex) complaint =
+        g_regex_new("named '(Sum|Difference|Min|Max|Equality|Inequality)' in namespace 'cub'", G_REGEX_RAW, 0, NULL);
+    for (unsigned i = 0; i < clang_getNumDiagnostics(job->clang) && !g_ptr_array_find(job->extra_flags, FLAG, NULL);
+         i++) {
+        CXDiagnostic diagnostic = clang_getDiagnostic(job->clang, i);
+        if (g_regex_match(complaint, intern_clang(clang_getDiagnosticSpelling(diagnostic)), 0, NULL)) {
+            g_ptr_array_add(job->extra_flags, (void *)FLAG);
+            job->has_new_text = true;
+        }
+        clang_disposeDiagnostic(diagnostic);
+    }
+}
+
 /* Mended text may include further files that need it. */
 static bool parse_as_nvcc_would(Job *job, CXIndex index) {
     enum { MAX_PARSES = 4 };
@@ -253,6 +269,8 @@ static bool parse_as_nvcc_would(Job *job, CXIndex index) {
         if (!job->has_new_text && job->is_cuda && has_errors(job->clang))
             clang_getInclusions(job->clang, mend_launches, job);
         define_export_macros(job);
+        if (job->is_cuda)
+            restore_cub_operators(job);
         if (!job->has_new_text)
             return true;
     }

@@ -66,6 +66,13 @@ def test_sycl_and_hip_are_named_and_skipped(tree, header):
     assert "not CUDA: port.cpp" in result.remarks
 
 
+@pytest.mark.parametrize("library", ["namespace cub {}", "namespace cub { inline namespace v2 { struct Sum {}; } }"])
+def test_cubs_old_operators_are_supplied_only_if_missing(tree, library):
+    tree.write({"a.cu": library + "\n__global__ void k() { cub::Sum(); }\n" + BUG})
+    result = tree.lint()
+    assert (result.errors, result.summary["complete"]) == (["a.cu"], True)
+
+
 def test_sees_what_is_declared_for_the_device_alone(tree):
     header = """#if defined(__CUDA_ARCH__)
 #define BOTH __host__ __device__

@@ -95,6 +95,7 @@ NOT_EMPTY = "if (t.numel() == 0) return;"
         ("int hidden = t.size(1);", "one", "1, hidden", "", ["invalid-launch-config"]),
         ("int hidden = t.size(1);", "one", "1, min(hidden, 1024)", "", []),
         (NOT_EMPTY, "one", "dim3(1, t.numel() / t.size(-1)), 32", "", ["invalid-launch-config"]),
+        (NOT_EMPTY, "one", "dim3(1, t.numel() / t.size(-1) * t.size(1)), 32", "", ["invalid-launch-config"]),
         (NOT_EMPTY, "rows", "t.size(0), 1", ", t.size(1)", ["size-overflow"]),
         (NOT_EMPTY + "if (t.numel() > 0x7fffffff) return;", "rows", "t.size(0), 1", ", t.size(1)", []),
         (NOT_EMPTY + "int tile = t.size(2);", "tiles", "t.size(1) / tile, 1", ", tile", []),

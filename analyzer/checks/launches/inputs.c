@@ -52,6 +52,15 @@ static bool is_held_to_limit(const State *state, const Symbol *input) {
     return false;
 }
 
+/* In a product, a tensor's count of rows stands for the count of elements that it was worked out from. */
+static const Symbol *factor_input(const Terms *terms, const SymbolId *factors, int index) {
+    const Symbol *factor = symbol_get(terms, factors[index]);
+    bool is_quotient =
+        factors[1] && factor->kind == SYMBOL_OPERATION && factor->operator == IR_DIVIDE && factor->right.sum;
+    const Symbol *whole = is_quotient ? term_plain_symbol(terms, factor->left) : NULL;
+    return whole && whole->input == INPUT_COUNT ? whole : factor;
+}
+
 /* Has no factors unless the extent can pass the limit. */
 static Growth growth_of(const State *state, Value extent, int64_t limit) {
     const Terms *terms = &state->engine->terms;
@@ -69,7 +78,7 @@ static Growth growth_of(const State *state, Value extent, int64_t limit) {
         return (Growth){0};
     bool is_open = false;
     for (const SymbolId *ids = whole.sum->monomials[0].factors; growth.count < MAX_FACTORS && ids[growth.count];) {
-        const Symbol *factor = growth.factors[growth.count] = symbol_get(terms, ids[growth.count]);
+        const Symbol *factor = growth.factors[growth.count] = factor_input(terms, ids, growth.count);
         if (!factor->input || is_held_to_limit(state, factor) ||
             facts_range(state, (Term){factor->alone, 0}).high < (ids[1] ? MAX_THREADS : limit))
             return (Growth){0};

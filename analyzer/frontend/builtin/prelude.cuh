@@ -84,18 +84,4 @@ cudaError_t cudaThreadSetCacheConfig(cudaFuncCache cacheConfig);
 cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, int dstDevice, cudaStream_t stream = 0);
 cudaError_t cudaMemAdvise(const void *devPtr, size_t count, cudaMemoryAdvise advice, int device);
 CUresult cuCtxCreate(CUcontext *pctx, unsigned int flags, CUdevice dev);
-
-namespace cub {
-#define CUDALINT_OPERATOR(Name, Result)                                                                                \
-    struct Name {                                                                                                      \
-        template <class A, class B> __host__ __device__ Result operator()(const A &, const B &) const;                 \
-    };
-CUDALINT_OPERATOR(Sum, A)
-CUDALINT_OPERATOR(Difference, A)
-CUDALINT_OPERATOR(Min, A)
-CUDALINT_OPERATOR(Max, A)
-CUDALINT_OPERATOR(Equality, bool)
-CUDALINT_OPERATOR(Inequality, bool)
-#undef CUDALINT_OPERATOR
-}
 #endif
