@@ -39,13 +39,12 @@ static const Symbol *rounded_grid(const KernelReach *reach) {
     return *(const Symbol **)check_data(reach->launch->call->state->engine, &kernel_out_of_bounds);
 }
 
-/* Code that picks a kernel by a tag for the type of its data relies on a tag that the engine may have lost. */
-static bool may_be_another_types(const KernelReach *reach, Value size) {
-    const IrType *element = value_derivation(size).sizeof_type;
-    const Decision *last = reach->launch->call->state->decisions;
-    while (last && !last->tests_flag)
-        last = last->earlier;
-    return last && element && reach->pointer.region->kind == REGION_CUDA && element->size < reach->bytes;
+/* A switch over the size of a block has cases that the program never takes, and need not have shared bytes for. */
+static bool is_unlikely_case(const KernelReach *reach) {
+    const Launch *launch = reach->launch;
+    const IrGlobal *array = reach->pointer.region->global;
+    return array && array->is_dynamic_shared && value_is_constant(launch->shared_bytes) &&
+           !value_is_constant(launch->block[0]) && value_constant_or(launch->call->state, launch->block[0], 0);
 }
 
 /* Whether the excess is positive for the sizes that leave the last block emptiest. */
@@ -96,7 +95,7 @@ static bool check_reach(const KernelReach *reach) {
         return check_rounded_grid(reach);
     /* A size that is wrong in itself has been reported where it was computed. */
     if (traits.life != LIFE_LIVE || value_is_null(traits.size) || value_derivation(traits.size).overflow ||
-        may_be_another_types(reach, traits.size) || path_has_claimed(state, RULE_SUSPICIOUS_SIZE) ||
+        is_unlikely_case(reach) || path_has_claimed(state, RULE_SUSPICIOUS_SIZE) ||
         path_has_claimed(state, RULE_INVALID_LAUNCH_CONFIG))
         return false;
     Term excess =
