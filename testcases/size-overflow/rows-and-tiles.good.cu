@@ -17,3 +17,4 @@ void weigh(float *out, const float *table, int n, int kind, int orders, int term
 
 void clear_tiles(int *counts, int x, int y, int z) { OK(cudaMemset(counts, 0, (x / 8) * (y / 8) * (z / 8) * sizeof(int))); }
 void clear_plane(void *plane, int width, int height, int elem_size) { OK(cudaMemset(plane, 0, width * height * elem_size)); }
+void clear_filters(float *weights, int inputs, int outputs, int k) { OK(cudaMemset(weights, 0, inputs * outputs * k * k * sizeof(float))); }

@@ -96,15 +96,23 @@ NOT_EMPTY = "if (t.numel() == 0) return;"
         ("int hidden = t.size(1);", "one", "1, min(hidden, 1024)", "", []),
         (NOT_EMPTY, "one", "dim3(1, t.numel() / t.size(-1)), 32", "", ["invalid-launch-config"]),
         (NOT_EMPTY, "one", "dim3(1, t.numel() / t.size(-1) * t.size(1)), 32", "", ["invalid-launch-config"]),
-        (NOT_EMPTY, "rows", "t.size(0), 1", ", t.size(1)", ["size-overflow"]),
         (NOT_EMPTY + "if (t.numel() > 0x7fffffff) return;", "rows", "t.size(0), 1", ", t.size(1)", []),
         (NOT_EMPTY + "int tile = t.size(2);", "tiles", "t.size(1) / tile, 1", ", tile", []),
-        (NOT_EMPTY, "each", "(t.numel() + 31) / 32, 32", ", t.numel()", ["size-overflow"]),
     ],
 )
 def test_a_tensor_may_be_empty_or_huge(tree, before, kernel, shape, rest, expected):
     call = f"{kernel}<<<{shape}, 0, stream>>>(t.data_ptr<float>(){rest}); LAUNCHED();"
     assert rules(lint(tree, GUARD + STREAM + before + call)) == expected
+
+
+@pytest.mark.parametrize(
+    ("kernel", "shape", "size"),
+    [("rows", "t.size(0), 1", "t.size(1)"), ("each", "(t.numel() + 31) / 32, 32", "t.numel()")],
+)
+def test_an_offset_of_two_factors_into_a_tensor_is_a_note(tree, kernel, shape, size):
+    call = f"{kernel}<<<{shape}, 0, stream>>>(t.data_ptr<float>(), {size}); LAUNCHED();"
+    *findings, _ = lint(tree, GUARD + STREAM + NOT_EMPTY + call).records
+    assert [(finding["rule"], finding["severity"]) for finding in findings] == [("size-overflow", "note")]
 
 
 @pytest.mark.parametrize(

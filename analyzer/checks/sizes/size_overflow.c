@@ -12,7 +12,6 @@ typedef struct {
     Site use;
     const char *role; /* of the number there */
     bool is_guarded;
-    bool counts_tensor; /* whose elements the framework counts in 64 bits */
     bool indexes_tensor;
     bool is_in_kernel;
 } Suspect;
@@ -52,26 +51,6 @@ static bool is_in_kernel(const Context *context) {
     return context;
 }
 
-static bool is_of_dimensions(const Terms *terms, Term product) {
-    const SymbolId *factors = product.sum->monomials[0].factors;
-    for (int i = 0; i < MAX_FACTORS && factors[i]; i++)
-        if (symbol_get(terms, factors[i])->input < INPUT_DIMENSION)
-            return false;
-    return true;
-}
-
-/* A table stays far smaller than the data if it has a few entries for each row, or if its row is a remainder. */
-static bool indexes_table(const Terms *terms, Term product) {
-    for (const SymbolId *id = product.sum->monomials[0].factors; id < product.sum->monomials[0].factors + 2 && *id;
-         id++)
-        if (symbol_get(terms, *id)->kind == SYMBOL_OPERATION && symbol_get(terms, *id)->operator == IR_REMAINDER)
-            return true;
-    const Symbol *input = input_within(terms, product, INPUT_NARROW);
-    return input && input->name && !product.sum->monomials[0].factors[2] &&
-           g_regex_match_simple("(?i)^(g|k|top_?k|(n|num)?_?(kv_)?(group|head|expert|layer|level)s)$", input->name,
-                                G_REGEX_RAW, 0);
-}
-
 /* `indexed` may be NULL. */
 static void note_use(const State *state, Value number, const char *role, const Region *indexed) {
     const Products *products = check_data(state->engine, &size_overflow);
@@ -91,9 +70,6 @@ static void note_use(const State *state, Value number, const char *role, const R
                        .is_guarded = minds_overflow(state),
                        .indexes_tensor = indexed && indexed->is_tensor,
                        .is_in_kernel = is_in_kernel(product->site.context)};
-    suspect.counts_tensor = indexed ? suspect.indexes_tensor && !indexed->is_own_tensor && product->is_position &&
-                                          !indexes_table(&state->engine->terms, product->term)
-                                    : is_of_dimensions(&state->engine->terms, product->term);
     g_array_append_val(products->suspects, suspect);
 }
 
@@ -137,7 +113,7 @@ static bool is_likely(const Products *products, const Suspect *suspect) {
     const NarrowProduct *product = suspect->product;
     if (suspect->is_guarded || product->is_coarse || (suspect->is_in_kernel && !product->is_position))
         return false;
-    return product->factors >= SURE_FACTORS || suspect->counts_tensor || is_wide_elsewhere(products, product->term);
+    return product->factors >= SURE_FACTORS || is_wide_elsewhere(products, product->term);
 }
 
 /* A program's sizes are mostly its author's to choose. */
@@ -163,9 +139,7 @@ static void judge(Engine *engine, const Products *products, const Suspect *suspe
         finding_note_at(warning, product->site, "so can this one");
     if (warning || (!is_sure && !(deserves_note(engine, suspect) && g_hash_table_add(products->noted, function))))
         return;
-    const char *contrast = is_wide_elsewhere(products, product->term) ? ", though other code computes it in 64"
-                           : suspect->counts_tensor                   ? ", though a tensor counts its elements in 64"
-                                                                      : "";
+    const char *contrast = is_wide_elsewhere(products, product->term) ? ", though other code computes it in 64" : "";
     g_autofree char *factors = g_strdup_printf(" of %u unbounded values", product->factors);
     Finding *finding = finding_at(product->site, RULE_SIZE_OVERFLOW, is_sure ? SEVERITY_WARNING : SEVERITY_NOTE,
                                   "this product%s can overflow 32 bits before it becomes %s%s",

@@ -9,7 +9,7 @@
 #include "analyzer/engine/state/streams.h"
 
 /* Numbered apart from the operators, which opaque symbols also use. */
-enum { ASK_DATA = 100, ASK_DEVICE_DATA, ASK_COUNT, ASK_DIMENSION, ASK_ON_DEVICE, ASK_STREAM, MADE_AFRESH };
+enum { ASK_DATA = 100, ASK_DEVICE_DATA, ASK_COUNT, ASK_DIMENSION, ASK_ON_DEVICE, ASK_STREAM };
 
 static int64_t leading_bytes(const IrType *type) {
     return type && type->size > 0 ? MIN(type->size, POINTER_BYTES) : POINTER_BYTES;
@@ -67,9 +67,7 @@ static void give_data(Call *call) {
         region->origin = current_site(state);
         region->maker = call->callee->name;
     }
-    const Symbol *identity = term_plain_symbol(&state->engine->terms, identity_of(call, 0));
     region->is_tensor = true;
-    region->is_own_tensor = identity && identity->kind == SYMBOL_OPAQUE && identity->operator == MADE_AFRESH;
     const IrType *result = call->callee->result_type;
     if (result && result->kind == IR_TYPE_POINTER && result->element->kind != IR_TYPE_VOID && result->element->size > 0)
         state_edit(state, region)->traits.size =
@@ -108,17 +106,6 @@ static void use_as_shape(State *state, Value value, int depth) {
         use_as_shape(state, object->bindings[i].value, depth + 1);
 }
 
-/* As at::empty does, and not at::empty_like. */
-static bool makes_tensor_afresh(const Call *call) {
-    const CallGraph *graph = &call->state->engine->graph;
-    for (uint32_t i = 0; i < call->count; i++)
-        if (type_meaning(graph, call_type(call, i)) == MEANS_TENSOR)
-            return false;
-    const IrType *result = call->callee->result_type;
-    return call->callee->kind == IR_PLAIN_FUNCTION && type_meaning(graph, result) == MEANS_TENSOR &&
-           result->kind == IR_TYPE_RECORD;
-}
-
 static void pass_arguments(Call *call) {
     for (uint32_t i = 0; i < call->count; i++) {
         if (call->callee->kind == IR_CONSTRUCTOR)
@@ -127,12 +114,6 @@ static void pass_arguments(Call *call) {
     }
     const IrType *result = call->callee->result_type;
     memory_scramble(call->state, call->result_address, size_of(result));
-    if (makes_tensor_afresh(call)) {
-        Terms *terms = &call->state->engine->terms;
-        Symbol *made =
-            symbol_derive(terms, SYMBOL_OPAQUE, MADE_AFRESH, unknown_term(call->state->engine), term_constant(0));
-        give(call, value_number(term_of_symbol(terms, made)));
-    }
     streams_wait_for_all(call->state);
 }
 

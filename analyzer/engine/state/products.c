@@ -3,6 +3,7 @@
 #include "analyzer/engine/state/arithmetic.h"
 #include "analyzer/engine/state/facts.h"
 #include "analyzer/engine/state/run.h"
+#include "analyzer/engine/values/rewrite.h"
 
 enum { SMALL_FACTOR = 4096, MAX_COUNTED_FACTORS = 8, COARSE_HALVINGS = 6 };
 
@@ -70,9 +71,22 @@ static bool finds_own_share(const State *state, Value index, Value share) {
     return blocks.sum && (divides_by(state, blocks, share.term) || divides_by(state, share.term, blocks));
 }
 
+/* `k * k` is the area of a filter. */
+static bool squares_side(const State *state, Value product, Value side) {
+    const Symbol *symbol = term_plain_symbol(&state->engine->terms, side.term);
+    return symbol && symbol->name && factors_of(state, side) &&
+           term_mentions(&state->engine->terms, product.term, symbol) &&
+           g_regex_match_simple("(?i)^(k|ks|size|stride|scale)$", symbol->name, G_REGEX_RAW, 0);
+}
+
 static void multiply(State *state, const IrType *type, Value a, Value b, Term result, Derivation *derivation) {
     Derivation x = value_derivation(a), y = value_derivation(b);
     derivation->factors = MIN(factors_of(state, a) + factors_of(state, b), MAX_COUNTED_FACTORS);
+    bool is_filter = derivation->factors > 2 && squares_side(state, a, b);
+    if (is_filter) {
+        derivation->factors -= 2;
+        x.narrow = NULL;
+    }
     if (finds_own_share(state, a, b) || finds_own_share(state, b, a))
         derivation->factors = MIN(derivation->factors, 1);
     derivation->halvings = MAX(x.halvings + y.halvings - doublings(a) - doublings(b), 0);

@@ -54,7 +54,6 @@ struct Region {
     bool is_guess;          /* code that was not seen may have put other memory in its place */
     MemorySpace pool_space; /* for the region that stands for a pool: of its memory */
     bool is_tensor;         /* a framework's, which works on it in its current stream */
-    bool is_own_tensor;     /* of a shape that the program chose, as for scratch */
     bool is_current_stream; /* a framework's */
     Site fetched_early;     /* where that one was asked for, if no device had been named or selected */
     bool has_owner;         /* a container that the engine models releases it */
