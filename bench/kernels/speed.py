@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 HERE = Path(__file__).resolve().parent
-ROUNDS = 3
+ROUNDS = 5
 
 
 def build(folder: Path) -> Path:

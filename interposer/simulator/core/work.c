@@ -6,9 +6,11 @@
 #include "interposer/simulator/core/execution.h"
 
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* A real card's queues are finite too. This limit bounds the memory of a program that never waits. */
 enum { PENDING_LIMIT = 4096 };
@@ -33,6 +35,11 @@ static Work *pending;
 static size_t oldest, pending_count, pending_capacity;
 static Ticket first_ticket = 1;
 static bool has_host_thread[MAX_VIRTUAL_GPUS], has_background_thread;
+
+/* Threads that are running work. The background thread keeps out of their way, since each change of hands stops all
+ * cores. */
+static atomic_int runners;
+static _Thread_local bool is_background_thread;
 
 static uint64_t completions;
 static size_t host_calls; /* that are pending */
@@ -85,9 +92,11 @@ static Progress run(Ticket ticket) {
 }
 
 static Progress run_unpaused(Ticket ticket) {
-    Progress progress;
-    while ((progress = run(ticket)) == PAUSED)
+    Progress progress = PAUSED;
+    runners++;
+    while (!(is_background_thread && runners > 1) && (progress = run(ticket)) == PAUSED)
         process_yield(0);
+    runners--;
     return progress;
 }
 
@@ -206,10 +215,15 @@ static void *serve_neglected_work(void *unused) {
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, NULL);
+    is_background_thread = true;
     process_lock();
     for (Progress progress = ALL_COMPLETE;;) {
         uint64_t before = completions, limit = first_ticket + pending_count;
-        process_yield(progress == STALLED ? LONGEST_NEGLECT / 50 : LONGEST_NEGLECT);
+        process_unlock();
+        usleep(progress == STALLED ? LONGEST_NEGLECT / 50 : LONGEST_NEGLECT);
+        while (runners)
+            usleep(LONGEST_NEGLECT);
+        process_lock();
         bool is_neglected = completions == before && process_is_running();
         progress = is_neglected ? advance_before(limit, NULL) : ALL_COMPLETE;
     }
