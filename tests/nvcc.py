@@ -51,7 +51,13 @@ def with_includes(files: Sequence[Path]) -> list[Path]:
     return found
 
 
-def build(files: Sequence[Path], flags: Sequence[str], cache: Path, shared: bool = True) -> Path:
+def build(
+    files: Sequence[Path],
+    flags: Sequence[str],
+    cache: Path,
+    shared: bool = True,
+    environment: dict[str, str] | None = None,
+) -> Path:
     """Builds the units among `files`. Raises CompileError."""
     # PTX alone saves running ptxas, and the driver can compile it for any current card.
     target = [] if any(flag.startswith(("-arch", "-gencode")) for flag in flags) else ["-arch=compute_75"]
@@ -65,7 +71,9 @@ def build(files: Sequence[Path], flags: Sequence[str], cache: Path, shared: bool
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not program.exists():
             partial = program.with_suffix(".partial")
-            done = subprocess.run([*command, "-o", partial], capture_output=True, text=True, check=False)
+            done = subprocess.run(
+                [*command, "-o", partial], capture_output=True, text=True, check=False, env=environment
+            )
             if done.returncode:
                 raise CompileError(f"nvcc failed: {done.stderr}")
             partial.rename(program)

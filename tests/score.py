@@ -65,6 +65,8 @@ class Run:
     bin: Path
     cache: Path
     simulate: bool = False
+    # A copy, since pytest changes the real one while other threads start programs from it.
+    environment: dict[str, str] = field(default_factory=os.environ.copy)
 
 
 def read_case(path: Path, tool: str, simulated: bool = False) -> Case:
@@ -102,7 +104,7 @@ def find_cases(roots: list[Path]) -> list[Path]:
 
 def build(case: Case, run: Run) -> Path:
     try:
-        return nvcc.build(case.files, case.link, run.cache, shared=run.simulate or case.gpus > 1)
+        return nvcc.build(case.files, case.link, run.cache, run.simulate or case.gpus > 1, run.environment)
     except nvcc.CompileError as error:
         raise NoResult(str(error)[:300]) from None
 
@@ -125,7 +127,7 @@ def findings(case: Case, run: Run) -> list[dict[str, Any]]:
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
-                env={**os.environ, "G_DEBUG": "fatal-warnings"},  # a misuse of GLib ends the tool or its worker
+                env={**run.environment, "G_DEBUG": "fatal-warnings"},  # a misuse of GLib ends the tool or its worker
             )
             status = process.wait(timeout=PATIENCE_SECONDS)
             records = [json.loads(line) for line in report.read_text().splitlines()]

@@ -49,8 +49,10 @@ def verdicts(request, build_dir, program_cache):
     patch.setenv("LIBRARY_PATH", os.pathsep.join(filter(None, libraries)))
     request.addfinalizer(patch.undo)
 
+    runs = {tool: score.Run(tool, build_dir / "bin", program_cache, tool == "guard") for tool in ("lint", "guard")}
+
     def judge(tool, path):
-        run = score.Run(tool, build_dir / "bin", program_cache, simulate=tool == "guard")
+        run = runs[tool]
         return score.judge(score.read_case(path, tool, run.simulate), run)
 
     selected = [item.callspec.params for item in request.session.items if item.function is test_case]
